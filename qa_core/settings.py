@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Any, Literal
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import AliasChoices, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from qa_core.errors import ThreadQAError
+
+
+class EnvironmentSettings(BaseSettings):
+    """Read from `THREADQA_*` variables unless given as arguments."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="THREADQA_", env_ignore_empty=True, frozen=True, validate_by_name=True
+    )
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            variable = name if name.isupper() else f"THREADQA_{name.upper()}"
+            raise ThreadQAError(f"{variable} is not valid: {problem['msg']}. Correct it or unset it.") from None
+
+
+class Settings(EnvironmentSettings):
+    home: Path = user_data_path("threadqa")
+    cache: Path = user_cache_path("threadqa")
+    database_url: SecretStr | None = Field(None, validation_alias=AliasChoices("DATABASE_URL"))
+
+    language: Literal["english", "multilingual"] = "english"
+    encoder: str | None = None  # by default, the language's own
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader: str = "deepset/tinyroberta-squad2"
+    threads: int | None = Field(None, ge=1)  # by default, the usable cores, at most four
+    weights: Path | None = None  # another fit of the ranking and confidence weights
+
+    precision: float = Field(0.9, gt=0, lt=1)

@@ -1,0 +1,63 @@
+"""Words and sentences, in any script."""
+
+import threading
+import unicodedata
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+import regex
+import Stemmer
+
+Span = tuple[int, int]
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+WORD = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
+_LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
+_SENTENCE_END = regex.compile(r"""[.!?।]["'”’)\]]*\s+(?=[^\p{Ll}\s])|[。！？]+\s*""")
+_ABBREVIATION = regex.compile(
+    r"(?:\b(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Rev|Inc|Ltd|Co|Corp|Nos?|Figs?|Vol|Ave|Dept|al|vs?|cf"
+    r"|ca?|e\.g|i\.e|approx|ext|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\s*\d+)\.$"
+)
+_stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
+
+
+def words(text: str) -> list[str]:
+    """Lower case, without Latin accents. Scripts that join their words give overlapping pairs of characters."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    found = []
+    for match in WORD.finditer(text.casefold()):
+        word = match[0]
+        if match[1] and len(word) > 2:
+            found += [word[start : start + 2] for start in range(len(word) - 1)]
+        else:
+            found.append(word)
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    with _stemming:
+        return _stemmer.stemWord(word)
+
+
+def stems(text: str) -> list[str]:
+    """No stop word is dropped: "it" and "who" may be the team's IT and the WHO."""
+    return [stem(word) for word in words(text)]
+
+
+def hashed(terms: Iterable[str]) -> np.ndarray:
+    return np.array([zlib.crc32(term.encode()) for term in terms], dtype="<u4")
+
+
+def sentence_spans(text: str) -> list[Span]:
+    spans, start = [], len(text) - len(text.lstrip())
+    for match in _SENTENCE_END.finditer(text):
+        if not _ABBREVIATION.search(text[max(start, match.start() - 8) : match.start() + 1]):
+            spans.append((start, match.start() + len(match[0].rstrip())))
+            start = match.end()
+    if text[start:].strip():
+        spans.append((start, len(text.rstrip())))
+    return spans
