@@ -15,6 +15,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("area", name=op.f("pk_changes")),
     )
     op.create_table(
+        "channels",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("mode", sa.Text(), nullable=False),
+        sa.Column("owners", sa.JSON(), nullable=False),
+        sa.Column("tag_on_miss", sa.Boolean(), nullable=False),
+        sa.Column("answer_workflows", sa.Boolean(), nullable=False),
+        sa.Column("open_to_guests", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_channels")),
+    )
+    op.create_table(
         "collections",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("restricted", sa.Boolean(), nullable=False),
@@ -99,6 +109,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_entries_key"), "entries", ["key"], unique=False)
     op.create_table(
+        "drafts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("collection", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("entry_id", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["collection"], ["collections.name"], name=op.f("fk_drafts_collection")),
+        sa.ForeignKeyConstraint(["entry_id"], ["entries.id"], name=op.f("fk_drafts_entry_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_drafts")),
+        sa.UniqueConstraint("origin", name=op.f("uq_drafts_origin")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_drafts_status"), "drafts", ["status"], unique=False)
+    op.create_table(
         "passages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=False),
@@ -112,6 +140,21 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_passages_document_id"), "passages", ["document_id"], unique=False)
+    op.create_table(
+        "revisions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("entry_id", sa.Integer(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("editor", sa.Text(), nullable=False),
+        sa.Column("before", sa.JSON(), nullable=False),
+        sa.Column("collection", sa.Text(), nullable=False),
+        sa.Column("undone_by", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["entry_id"], ["entries.id"], name=op.f("fk_revisions_entry_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_revisions_entry_id"), "revisions", ["entry_id"], unique=False)
     op.create_table(
         "votes",
         sa.Column("id", sa.Integer(), nullable=False),
