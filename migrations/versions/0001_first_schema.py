@@ -147,8 +147,6 @@ def upgrade() -> None:
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("editor", sa.Text(), nullable=False),
         sa.Column("before", sa.JSON(), nullable=False),
-        sa.Column("collection", sa.Text(), nullable=False),
-        sa.Column("undone_by", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["entry_id"], ["entries.id"], name=op.f("fk_revisions_entry_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),

@@ -4,10 +4,10 @@ from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import ForeignKey, Text, select
-from sqlalchemy.orm import Mapped, Session, mapped_column
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from qa_core.store.base import Base, now
-from qa_core.store.knowledge import NEVER_REUSE_IDS, ensure_collection
+from qa_core.store.knowledge import NEVER_REUSE_IDS, EntryRow, ensure_collection
 
 Status = Literal["pending", "approved", "rejected"]
 
@@ -27,6 +27,7 @@ class DraftRow(Base):
     author: Mapped[str | None]
     # Set when the draft proposes only another phrasing of this entry.
     entry_id: Mapped[int | None] = mapped_column(ForeignKey("entries.id", ondelete="CASCADE"))
+    entry: Mapped[EntryRow | None] = relationship(lazy="selectin")
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
