@@ -1,0 +1,107 @@
+"""Importing files and folders. Each is a source, which later imports keep in step."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import select
+
+from qa_core.errors import ThreadQAError
+from qa_core.ingest.links import checked_base_url
+from qa_core.ingest.summary import ImportSummary
+from qa_core.ingest.syncing import Run, Source, Sync
+from qa_core.store.base import now
+from qa_core.store.knowledge import SourceRow
+
+if TYPE_CHECKING:
+    from qa_core import KnowledgeBase
+
+LOCK = "import"
+
+
+def import_paths(
+    kb: "KnowledgeBase",
+    paths: Iterable[Path | str],
+    *,
+    collection: str | None = None,
+    base_url: str | None = None,
+    question_column: str | None = None,
+    answer_column: str | None = None,
+    dry_run: bool = False,
+    overwrite_edits: bool = False,
+    location: str | None = None,
+) -> ImportSummary:
+    """An option left out keeps the value that the source had; an empty one clears it.
+
+    `location` names the source of a temporary file, as in "upload:handbook.pdf". It is never imported on a schedule.
+    """
+    wanted = list(dict.fromkeys(map(_existing, paths)))
+    options = {
+        "collection": collection and collection.strip(),
+        "base_url": base_url and checked_base_url(base_url),
+        "question_column": question_column,
+        "answer_column": answer_column,
+    }
+    given = {name: value for name, value in options.items() if value is not None}
+    with kb.database.lock(LOCK):
+        run = Run(kb, ImportSummary(), now(), dry_run, overwrite_edits)
+        for path in wanted:
+            if location is None and any(other in path.parents for other in wanted):
+                continue
+            known = stored_sources(kb)
+            if location is None:
+                sources = list(_affected(path, given, [source for source in known if source.is_on_disk]))
+            else:
+                earlier = next((source.options for source in known if source.location == location), {})
+                sources = [Source(location, path, _merged(earlier, given))]
+            for source in sources:
+                Sync(run, source).perform()
+    return run.summary
+
+
+def stored_sources(kb: "KnowledgeBase") -> list[Source]:
+    with kb.database.read() as session:
+        rows = session.scalars(select(SourceRow).where(SourceRow.removed_at.is_(None)).order_by(SourceRow.id))
+        sources = [Source(row.location, Path(row.location), row.options) for row in rows]
+    return [_apart_from(source, sources) for source in sources]
+
+
+def _affected(path: Path, given: dict[str, Any], known: list[Source]) -> Iterator[Source]:
+    """A file belongs to one source, the innermost, so importing a folder and a part of it duplicates nothing."""
+    real = path.resolve()
+    same = next((source for source in known if source.path.resolve() == real or source.path == path), None)
+    around = [source for source in known if source.path.resolve() in real.parents]
+    parent = max(around, key=lambda source: len(source.path.resolve().parts), default=None)
+    if parent:
+        parent = replace(parent, only=real.relative_to(parent.path.resolve()).as_posix())
+    if same:
+        yield replace(same, options=_merged(same.options, given))
+    elif parent and _merged(parent.options, given) == parent.options:
+        yield parent
+    else:
+        inherited = {"collection": parent.options.get("collection")} if parent else {}
+        yield _apart_from(Source(str(path), path, _merged(inherited, given)), known)
+        if parent:
+            yield replace(parent, leave_out=(*parent.leave_out, real))
+    yield from (source for source in known if real in source.path.resolve().parents)
+
+
+def _apart_from(source: Source, others: list[Source]) -> Source:
+    root, paths = source.path.resolve(), (other.path.resolve() for other in others if other.is_on_disk)
+    return replace(source, leave_out=tuple(path for path in paths if root in path.parents))
+
+
+def _merged(earlier: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in (earlier | given).items() if value}
+
+
+def _existing(path: Path | str) -> Path:
+    # Links stay unresolved, so that a source named by a link such as "current" follows it to each new release.
+    absolute = Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100
+    try:
+        absolute.stat()
+    except OSError as error:
+        raise ThreadQAError(f"Cannot import {path}: {error.strerror}. Check the path.") from None
+    return absolute

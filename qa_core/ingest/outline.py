@@ -1,0 +1,100 @@
+"""From a page's headings and blocks, in reading order, to a document and the FAQ entries in it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from qa_core.content import Block, Document, Section
+from qa_core.ingest.contents import Contents, Names, slug
+from qa_core.ingest.links import Address
+from qa_core.ingest.page_faq import page_entries
+
+MINOR_LEVEL = 7  # of a line that acts as a heading, below every real one
+QUESTION_CHARACTERS = 300
+_QUESTION_MARK = re.compile(r"(?:• |\d+[.)] )?(?:Q|Question) ?\d{0,3} ?[:：.)]\s+", re.IGNORECASE)
+_ANSWER_MARK = re.compile(r"(?:^\s*(?:• )?(?:A|Answer) ?\d{0,3} ?[:：.)]|;? (?:A|Answer) ?\d{0,3}[:：])(?:\s+|$)")
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    text: str  # an empty one only closes the section of its level
+    anchor: str | None = None
+
+
+@dataclass(frozen=True)
+class PageStart:
+    number: int
+
+
+Part = Heading | Block | PageStart
+
+
+def read_outline(
+    parts: Iterable[Part], address: Address, *, title: str = "", fallback_title: str, keywords: tuple[str, ...] = ()
+) -> Contents:
+    outline = list(_marked_questions(parts))
+    first = next((part for part in outline if not isinstance(part, PageStart)), None)
+    if isinstance(first, Heading) and _is_title(first, outline, title):
+        title = first.text
+        outline[outline.index(first)] = Heading(first.level, "")
+    sections = tuple(build_sections(outline, address))
+    if not sections:
+        return Contents()
+    document = Document(address.name, title or fallback_title, sections, keywords)
+    return Contents(page_entries(document), [document])
+
+
+def build_sections(parts: Iterable[Part], address: Address) -> Iterator[Section]:
+    path: list[Heading] = []
+    blocks: list[Block] = []
+    page, anchors, bare = None, Names(), False
+    for part in (*parts, Heading(0, "")):
+        if isinstance(part, Block):
+            blocks.append(part)
+            bare = False
+            continue
+        if bare and isinstance(part, Heading) and part.level <= path[-1].level:
+            # A heading over nothing still says something.
+            blocks.append(Block("paragraph", path.pop().text))
+        if blocks:
+            anchor = f"page={page}" if page else next((head.anchor for head in path[::-1] if head.anchor), None)
+            yield Section(tuple(head.text for head in path), tuple(blocks), address.section(anchor), page)
+            blocks = []
+        if isinstance(part, PageStart):
+            page = part.number
+            continue
+        path = [head for head in path if head.level < part.level]
+        if bare := bool(part.text):
+            path.append(replace(part, anchor=part.anchor and anchors.unique(part.anchor)))
+
+
+def _is_title(heading: Heading, outline: list[Part], title: str) -> bool:
+    if title:
+        return slug(heading.text) == slug(title)
+    rivals = [part for part in outline if isinstance(part, Heading) and part.text and part.level <= heading.level]
+    return len(rivals) == 1
+
+
+def _marked_questions(parts: Iterable[Part]) -> Iterator[Part]:
+    """Turns "Q: ..." into a heading, and drops the "A:" that follows."""
+    asked = False
+    for part in parts:
+        if isinstance(part, PageStart):
+            yield part
+        elif (mark := _QUESTION_MARK.match(part.text)) and getattr(part, "kind", None) != "code":
+            question, *answer = _ANSWER_MARK.split(part.text[mark.end() :], maxsplit=1)
+            asked = not any(answer)
+            if len(question) > QUESTION_CHARACTERS:
+                yield part
+                continue
+            yield replace(part, text=question) if isinstance(part, Heading) else Heading(MINOR_LEVEL + 1, question)
+            if not asked:
+                yield Block("paragraph", answer[0], getattr(part, "links", ()))
+        elif asked and (mark := _ANSWER_MARK.match(part.text)):
+            asked = False
+            if rest := part.text[mark.end() :]:
+                yield Block("paragraph", rest, getattr(part, "links", ()))
+        else:
+            asked = isinstance(part, Heading) and part.text.endswith(("?", "？"))
+            yield part

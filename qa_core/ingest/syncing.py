@@ -1,0 +1,197 @@
+"""Bringing the store into step with one source."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import select
+
+from qa_core.content import DEFAULT_COLLECTION, FaqEntry, digest
+from qa_core.curation.drafts import DraftRow
+from qa_core.errors import ThreadQAError
+from qa_core.ingest.contents import Contents, ReadOptions, Skip
+from qa_core.ingest.files import Listing
+from qa_core.ingest.ledger import Known, Ledger
+from qa_core.ingest.planning import Planner, conflict
+from qa_core.ingest.reading import Unit, find_units
+from qa_core.ingest.summary import Change, ImportSummary
+from qa_core.ingest.writing import AREAS, FilePlan, save_source, write_plans
+from qa_core.store.knowledge import SourceRow
+from qa_core.store.source_files import SourceFileRow
+
+if TYPE_CHECKING:
+    from qa_core import KnowledgeBase
+
+BATCH_TEXTS = 500  # embedded together, then written in one short transaction
+
+
+@dataclass(frozen=True)
+class Source:
+    location: str  # an absolute path, or a name like "upload:handbook.pdf"
+    path: Path
+    options: dict[str, Any]  # "collection" and the fields of ReadOptions, where given
+    only: str | None = None  # a file or folder below it, when the rest is to be left alone
+    leave_out: tuple[Path, ...] = ()  # what is a source of its own
+
+    @property
+    def is_on_disk(self) -> bool:
+        return Path(self.location).is_absolute()
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.is_on_disk else self.location.split(":", 1)[-1]
+
+    def covers(self, file: str) -> bool:
+        return self.only is None or f"{file}/".startswith(f"{self.only}/")
+
+
+@dataclass(frozen=True)
+class Run:
+    kb: "KnowledgeBase"
+    summary: ImportSummary
+    started: datetime  # stamped on every removal, which is how one import's removals are found again
+    dry_run: bool = False
+    overwrite_edits: bool = False
+
+
+class Sync:
+    def __init__(self, run: Run, source: Source) -> None:
+        self.run, self.source = run, source
+        self.skips: list[Skip] = []
+        self.batch: list[FilePlan] = []
+        self.batch_texts = 0
+        with run.kb.database.read() as session:
+            mine = SourceRow.location == source.location
+            files = session.scalars(select(SourceFileRow).join(SourceRow).where(mine))
+            self.stored = {file.name: file for file in files}
+            self.known = {
+                table: [Known.of(row) for row in session.scalars(select(table).join(SourceRow).where(mine))]
+                for table in AREAS
+            }
+
+    def perform(self) -> None:
+        source = self.source
+        with Listing(source.path.resolve(), name=source.name, leave_out=source.leave_out) as listing:
+            units, skips = find_units(listing)
+            self.skips += [skip for skip in skips if source.covers(skip.file) or "" in listing.unseen]
+            present = {unit.name for unit in units} | {name for name in self.stored if not source.covers(name)}
+            present |= {name for name in self.stored if name.startswith(tuple(listing.unseen))}
+            units = [unit for unit in units if source.covers(unit.name)]
+            changed, unchanged = self._sort_by_change(units)
+            ledgers = {table: Ledger(rows, present=present, changed=changed) for table, rows in self.known.items()}
+            collection = source.options.get("collection")
+            self.planner = Planner(ledgers, collection=collection, overwrite_edits=self.run.overwrite_edits)
+            self.answering = self.planner.files()
+            for name in unchanged:
+                self.planner.keep(name)
+            found = self._read([unit for unit in units if unit.name in changed], changed)
+        handed_over = source.only and source.path.resolve() / source.only in source.leave_out
+        if found or handed_over or self.answering.intersection(unchanged):
+            self._remove([name for name in self.stored if name not in present])
+        elif (
+            not (unchanged and not self.answering)
+            and not source.leave_out
+            and not any(skip.failed for skip in self.skips)
+        ):
+            self._report_empty()
+        self._report()
+
+    def _sort_by_change(self, units: list[Unit]) -> tuple[dict[str, str], list[str]]:
+        """The changed files with their fingerprints, and the unchanged."""
+        reset = {row.file for rows in self.known.values() for row in rows if row.held and row.digest is None}
+        context = f"{version('threadqa')} {sorted(self.source.options.items())}"
+        changed, unchanged = {}, []
+        for unit in units:
+            try:
+                fingerprint = digest(context + unit.fingerprint())
+            except ThreadQAError as error:
+                self.skips.append(Skip(unit.name, str(error)))
+                continue
+            same = unit.name in self.stored and self.stored[unit.name].fingerprint == fingerprint
+            if same and unit.name not in reset and not self.run.overwrite_edits:
+                unchanged.append(unit.name)
+            else:
+                changed[unit.name] = fingerprint
+        return changed, unchanged
+
+    def _read(self, units: list[Unit], fingerprints: dict[str, str]) -> bool:
+        """Whether any of them held something."""
+        options = ReadOptions(**{name: value for name, value in self.source.options.items() if name != "collection"})
+        found, task = False, f"Importing {self.source.name}"
+        for done, unit in enumerate(units):
+            self.run.kb.progress(task, done, len(units))
+            try:
+                contents = unit.read(options)
+                found |= not contents.is_empty or contents.withdrawn
+                self._add(unit.name, contents, fingerprints[unit.name])
+            except ThreadQAError as error:
+                self.skips.append(Skip(unit.name, str(error)))
+            if self.batch_texts >= BATCH_TEXTS:
+                self._flush()
+        if found:
+            self._flush()
+        if units:
+            self.run.kb.progress(task, len(units), len(units))
+        return found
+
+    def _add(self, name: str, contents: Contents, fingerprint: str | None) -> None:
+        self.skips += contents.skips
+        if contents.is_empty and not contents.withdrawn and name in self.answering:
+            raise ThreadQAError(
+                "It now holds nothing to import, so its earlier content stays. Delete it to remove that."
+            )
+        conflicts = len(self.planner.conflicts)
+        plan = self.planner.plan(name, contents)
+        if len(self.planner.conflicts) <= conflicts and not any(skip.failed for skip in contents.skips):
+            plan.fingerprint = fingerprint
+        plan.gone = fingerprint is None and len(self.planner.conflicts) <= conflicts
+        self._note_extras(plan, contents)
+        self.batch.append(plan)
+        items = (step.item.content for step in plan.steps if step.item)
+        self.batch_texts += 1 + sum(len(item.questions if isinstance(item, FaqEntry) else item) for item in items)
+
+    def _note_extras(self, plan: FilePlan, contents: Contents) -> None:
+        changes = self.run.summary.changes
+        before = self.stored[plan.name].synonyms if plan.name in self.stored else []
+        old, new = ({", ".join(group) for group in groups} for groups in (before, plan.synonyms))
+        changes += [Change("added", "synonyms", plan.name, group) for group in sorted(new - old)]
+        changes += [Change("removed", "synonyms", plan.name, group) for group in sorted(old - new)]
+        if contents.drafts:
+            with self.run.kb.database.read() as session:
+                proposed = set(session.scalars(select(DraftRow.origin)))
+            plan.drafts = [draft for draft in contents.drafts if draft.origin not in proposed]
+            changes += [Change("added", "draft", draft.origin, draft.question) for draft in plan.drafts]
+
+    def _remove(self, names: list[str]) -> None:
+        for name in names:
+            self._add(name, Contents(withdrawn=True), None)
+        if names:
+            self._flush()
+
+    def _flush(self) -> None:
+        plans, self.batch, self.batch_texts = self.batch, [], 0
+        if self.run.dry_run:
+            return
+        kb, options = self.run.kb, self.source.options
+        items = [step.item.content for plan in plans for step in plan.steps if step.item and step.rewrite]
+        entries = [item for item in items if isinstance(item, FaqEntry)]
+        if items:
+            kb.prepare(entries, [passage for item in items if isinstance(item, list) for passage in item])
+        with kb.database.write() as session:
+            row = save_source(session, self.source.location, options.get("collection", DEFAULT_COLLECTION), options)
+            raced = write_plans(session, row, plans, self.run.started)
+        self.skips += [conflict(replace(known, edited_by="an editor"), "was being imported") for known in raced]
+
+    def _report_empty(self) -> None:
+        kept = " Nothing was removed; `threadqa sources remove` does that." if self.answering else ""
+        reason = f"It holds nothing to import. `threadqa import --help` lists the formats.{kept}"
+        self.skips.append(Skip(self.source.only or self.source.name, reason))
+
+    def _report(self) -> None:
+        summary, name = self.run.summary, self.source.name
+        summary.changes += self.planner.changes.values()
+        summary.unchanged += self.planner.unchanged
+        for skip in (*self.skips, *self.planner.conflicts.values()):
+            summary.skips.append(skip if skip.file == name else replace(skip, file=f"{name}/{skip.file}"))

@@ -1,0 +1,109 @@
+"""Storing what an import decided."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from qa_core.content import FaqEntry
+from qa_core.curation.drafts import add_draft
+from qa_core.ingest.contents import Draft
+from qa_core.ingest.ledger import Item, Known
+from qa_core.store.changes import Area, mark_changed
+from qa_core.store.knowledge import DocumentRow, EntryRow, SourceRow, ensure_collection
+from qa_core.store.source_files import SourceFileRow
+
+Table = type[EntryRow] | type[DocumentRow]
+AREAS: dict[Table, Area] = {EntryRow: "faq", DocumentRow: "documents"}
+
+
+@dataclass(frozen=True)
+class Step:
+    table: Table
+    known: Known | None  # none for a new row
+    item: Item | None  # none for a removal
+    rewrite: bool = True  # otherwise the row only follows its item to another id or file
+
+
+@dataclass
+class FilePlan:
+    name: str
+    fingerprint: str | None = None
+    gone: bool = False
+    steps: list[Step] = field(default_factory=list)
+    synonyms: list[list[str]] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+
+
+def save_source(session: Session, location: str, collection: str, options: dict[str, Any]) -> SourceRow:
+    ensure_collection(session, collection)
+    source = session.scalar(select(SourceRow).where(SourceRow.location == location))
+    if source is None:
+        session.add(source := SourceRow(location=location, collection=collection, synonyms=[]))
+        session.flush()
+    if source.collection != collection:
+        # Rows that this import leaves alone move too, or a source could not be taken out of public view.
+        for table, area in AREAS.items():
+            moving = update(table).where(table.source_id == source.id, table.collection == source.collection)
+            session.execute(moving.values(collection=collection))
+            mark_changed(session, area)
+    source.collection, source.options, source.removed_at = collection, options, None
+    return source
+
+
+def write_plans(session: Session, source: SourceRow, plans: Sequence[FilePlan], started: datetime) -> list[Known]:
+    """Returns the rows left as they are because somebody edited them while the import ran."""
+    raced = []
+    for name in {step.item.collection for plan in plans for step in plan.steps if step.item}:
+        ensure_collection(session, name)
+    for plan in plans:
+        for step in plan.steps:
+            with session.no_autoflush:
+                if not _apply(session, source, plan.name, step, started) and step.known:
+                    raced.append(step.known)
+                    plan.fingerprint = None
+        for draft in plan.drafts:
+            add_draft(session, collection=source.collection, **vars(draft))
+        session.execute(delete(SourceFileRow).filter_by(source_id=source.id, name=plan.name))
+        if not plan.gone:
+            fields = {"name": plan.name, "fingerprint": plan.fingerprint, "synonyms": plan.synonyms}
+            session.add(SourceFileRow(source_id=source.id, **fields))
+    areas = {AREAS[step.table] for plan in plans for step in plan.steps}
+    if source.synonyms or any(plan.synonyms for plan in plans):
+        before, source.synonyms = source.synonyms, gathered_synonyms(session, source)
+        if source.synonyms != before:
+            areas.add("faq")
+    mark_changed(session, *areas)
+    source.imported_at = started
+    return raced
+
+
+def gathered_synonyms(session: Session, source: SourceRow) -> list[list[str]]:
+    files = select(SourceFileRow.synonyms).filter_by(source_id=source.id).order_by(SourceFileRow.name)
+    return [group for groups in session.scalars(files) for group in groups]
+
+
+def _apply(session: Session, source: SourceRow, file: str, step: Step, started: datetime) -> bool:
+    row: Any = step.known and session.get(step.table, step.known.id)
+    if row is None:
+        session.add(row := step.table(source_id=source.id))
+    elif step.known and getattr(row, "edited_by", None) != step.known.edited_by:
+        return False
+    if step.item:
+        row.key, row.file = step.item.key, file
+    if not step.rewrite:
+        return True
+    if isinstance(row, EntryRow):
+        row.edited_by = None
+    row.removed_at = None if step.item else started
+    if step.item:
+        row.collection, row.imported_digest = step.item.collection, step.item.digest
+        if isinstance(step.item.content, FaqEntry):
+            row.entry = step.item.content
+        else:
+            row.title = step.item.title
+            row.replace_passages(step.item.content)
+    return True
