@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.common import console, errors, open_knowledge_base
+from qa_core.errors import ThreadQAError
 
 if TYPE_CHECKING:
     from qa_core.ingest.summary import ImportSummary
@@ -59,6 +60,34 @@ The exit status is 1 if anything failed.
             overwrite_edits=overwrite_edits,
         )
     _report(summary, dry_run=dry_run)
+
+
+@app.command()
+def export(
+    file: Annotated[Path | None, typer.Argument(help="A .jsonl, .csv or .xlsx file. Default: standard output.")] = None,
+    file_format: Annotated[str | None, typer.Option("--format", help="jsonl (the default), csv or xlsx.")] = None,
+    collection: Annotated[str | None, typer.Option(help="Only this collection.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+) -> None:
+    """Write out the FAQ and its synonyms, in a form that `import` reads back without loss."""
+    from qa_core.ingest.export import export_faq
+
+    chosen = (file_format or (file.suffix[1:] if file else "") or "jsonl").lower()
+    if chosen == "xlsx" and file is None and console.is_terminal:
+        raise ThreadQAError("A workbook cannot be shown on a terminal. Name a file: threadqa export faq.xlsx")
+    with open_knowledge_base() as kb:
+        data = export_faq(kb, chosen, collection=collection)
+    if file is None:
+        typer.echo(data, nl=False)
+        return
+    try:
+        with file.open("wb" if force else "xb") as output:
+            output.write(data)
+    except FileExistsError:
+        raise ThreadQAError(f"{file} exists already. Choose another name, or replace it with --force.") from None
+    except OSError as error:
+        raise ThreadQAError(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
+    errors.print(f"Wrote {file}.")
 
 
 @sources.callback(invoke_without_command=True)
@@ -121,6 +150,8 @@ def _report(summary: "ImportSummary", *, dry_run: bool = False) -> None:
     typer.echo(f"{'Dry run, nothing stored: ' if dry_run else ''}{summary}.")
     if counts:
         typer.echo(f"New: {', '.join(f'{count} {NOUNS[kind][count != 1]}' for kind, count in counts.items())}.")
+    for name in summary.new_collections if summary.changes else ():
+        typer.echo(f"The collection {name!r} is new. It answers every member until you restrict it.")
     if summary.removed and not dry_run:
         typer.echo("`threadqa sources undo` brings back the removed entries and documents.")
     if summary.failed:

@@ -132,3 +132,7 @@ def renamed(entry: FaqEntry, ids: dict[str, str]) -> FaqEntry:
 def is_substantial(answer: str) -> bool:
     """Whether two questions with this answer are surely the same question, as they are not with "Yes"."""
     return len(answer.encode()) >= SUBSTANTIAL_BYTES
+
+
+def is_question(text: str) -> bool:
+    return text.endswith(("?", "？", "؟"))

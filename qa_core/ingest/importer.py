@@ -10,9 +10,9 @@ from sqlalchemy import select
 
 from qa_core.errors import ThreadQAError
 from qa_core.ingest.links import checked_base_url
+from qa_core.ingest.run import Run, Source
 from qa_core.ingest.summary import ImportSummary
-from qa_core.ingest.syncing import Run, Source, Sync
-from qa_core.store.base import now
+from qa_core.ingest.syncing import Sync
 from qa_core.store.knowledge import SourceRow
 
 if TYPE_CHECKING:
@@ -33,20 +33,20 @@ def import_paths(
     overwrite_edits: bool = False,
     location: str | None = None,
 ) -> ImportSummary:
-    """An option left out keeps the value that the source had; an empty one clears it.
+    """An option left out keeps the value that the source had; an empty base URL or column clears it.
 
     `location` names the source of a temporary file, as in "upload:handbook.pdf". It is never imported on a schedule.
     """
     wanted = list(dict.fromkeys(map(_existing, paths)))
     options = {
-        "collection": collection and collection.strip(),
         "base_url": base_url and checked_base_url(base_url),
         "question_column": question_column,
         "answer_column": answer_column,
     }
-    given = {name: value for name, value in options.items() if value is not None}
     with kb.database.lock(LOCK):
-        run = Run(kb, ImportSummary(), now(), dry_run, overwrite_edits)
+        run = Run(kb, dry_run=dry_run, overwrite_edits=overwrite_edits)
+        options["collection"] = None if collection is None else run.names.spelled(collection)
+        given = {name: value for name, value in options.items() if value is not None}
         for path in wanted:
             if location is None and any(other in path.parents for other in wanted):
                 continue

@@ -20,7 +20,7 @@ class Address:
 
     @property
     def url(self) -> str | None:
-        return self.resolve("/" + self.permalink.lstrip("/")) if self.permalink else self._published(self.name)
+        return self.resolve(urljoin("/", self.permalink)) if self.permalink else self._published(self.name)
 
     def section(self, anchor: str | None) -> str | None:
         url = self.url

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from qa_core.content import Block, Document, Section
-from qa_core.ingest.contents import Contents, Names, slug
+from qa_core.ingest.contents import Contents, Names, is_question, slug
 from qa_core.ingest.links import Address
 from qa_core.ingest.page_faq import page_entries
 
@@ -33,7 +33,8 @@ Part = Heading | Block | PageStart
 def read_outline(
     parts: Iterable[Part], address: Address, *, title: str = "", fallback_title: str, keywords: tuple[str, ...] = ()
 ) -> Contents:
-    outline = list(_marked_questions(parts))
+    marked: set[str] = set()
+    outline = list(_marked_questions(parts, marked))
     first = next((part for part in outline if not isinstance(part, PageStart)), None)
     if isinstance(first, Heading) and _is_title(first, outline, title):
         title = first.text
@@ -42,7 +43,7 @@ def read_outline(
     if not sections:
         return Contents()
     document = Document(address.name, title or fallback_title, sections, keywords)
-    return Contents(page_entries(document), [document])
+    return Contents(page_entries(document, marked), [document])
 
 
 def build_sections(parts: Iterable[Part], address: Address) -> Iterator[Section]:
@@ -72,12 +73,14 @@ def build_sections(parts: Iterable[Part], address: Address) -> Iterator[Section]
 def _is_title(heading: Heading, outline: list[Part], title: str) -> bool:
     if title:
         return slug(heading.text) == slug(title)
+    if is_question(heading.text) and heading.level > 1:
+        return False
     rivals = [part for part in outline if isinstance(part, Heading) and part.text and part.level <= heading.level]
     return len(rivals) == 1
 
 
-def _marked_questions(parts: Iterable[Part]) -> Iterator[Part]:
-    """Turns "Q: ..." into a heading, and drops the "A:" that follows."""
+def _marked_questions(parts: Iterable[Part], marked: set[str]) -> Iterator[Part]:
+    """Turns "Q: ..." into a heading, noting it in `marked`, and drops the "A:" that follows."""
     asked = False
     for part in parts:
         if isinstance(part, PageStart):
@@ -88,6 +91,7 @@ def _marked_questions(parts: Iterable[Part]) -> Iterator[Part]:
             if len(question) > QUESTION_CHARACTERS:
                 yield part
                 continue
+            marked.add(question)
             yield replace(part, text=question) if isinstance(part, Heading) else Heading(MINOR_LEVEL + 1, question)
             if not asked:
                 yield Block("paragraph", answer[0], getattr(part, "links", ()))
@@ -96,5 +100,5 @@ def _marked_questions(parts: Iterable[Part]) -> Iterator[Part]:
             if rest := part.text[mark.end() :]:
                 yield Block("paragraph", rest, getattr(part, "links", ()))
         else:
-            asked = isinstance(part, Heading) and part.text.endswith(("?", "？"))
+            asked = isinstance(part, Heading) and is_question(part.text)
             yield part

@@ -1,75 +1,82 @@
 """The sections of a page that are FAQ entries: a question that stands alone, over a short answer."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from itertools import groupby
 
-from qa_core.content import Block, Document, FaqEntry
-from qa_core.ingest.contents import Names, id_for
-from qa_core.text import words
+from qa_core.content import Document, FaqEntry
+from qa_core.ingest.answer_markdown import to_markdown
+from qa_core.ingest.contents import Names, id_for, is_question
+from qa_core.text import stem, words
 
 ANSWER_CHARACTERS = 1500
 _NUMBERING = re.compile(r"^\d{1,3}[.)]\s+")
 _POINTING = {"it", "its", "this", "these", "those", "they", "them", "their", "here", "above", "below", "else", "that"}
-_EMPTY_WORDS = """a about after all am an and another any anything are ask at be before can contact could did do does
-    expect find for from further get go got happen happens has have having help how i if in info information involved
-    is issues it know learn matter may me mean more my need needed next no not now of on or other our out problem
-    problems question questions ready s should so start started step steps still stuck t take the then there to trouble
-    up us use want was we what when where which who why will with work works would yes you your"""
+_EMPTY_WORDS = """a about after all am an and another any anything apply are ask at available be before can contact
+    cost costs could deadline decision did do does eligible expect find for from further get go got happen happens has
+    have having help how i if in info information involved is issues it know learn like long look make makes many
+    matter may me mean more much my need needed next no not now of on or other our out people problem problems process
+    qualifies qualify question questions ready required requirements s should so start started step steps still stuck
+    t take the then there to trouble up us use want was we what when where which who why will with work works would
+    yes you your"""
 _EMPTY = frozenset(_EMPTY_WORDS.split())
-_MARKUP = re.compile(
-    r"[*`]|(?<!\w)_|_(?!\w)|\\(?=[^\w\s])|<(?=[A-Za-z/!])|\](?=\()|^[#>+-](?=[\s#])|~(?=~)|&(?=#?\w+;)"
-)
-_URL = re.compile(r"(https?://\S+)")
+_ASKING_WORDS = """am any are aren can could did do does doesn don has have how i is isn may must shall should was we
+    were what when where which who whom whose why will won would"""
+_ASKING = frozenset(_ASKING_WORDS.split())
+_ENGLISH = re.compile(r"\b(?:the|your?|with)\b")
+_FAQ = re.compile(r"\bfaqs?\b|\bquestions\b|\bq ?& ?as?\b", re.IGNORECASE)
 
 
-def page_entries(document: Document) -> list[FaqEntry]:
+def page_entries(document: Document, marked: Collection[str]) -> list[FaqEntry]:
+    """`marked` holds the headings that were written as "Q: ..."."""
     parents = {section.headings[:end] for section in document.sections for end in range(len(section.headings))}
-    entries, ids = [], Names()
+    entries, ids, chosen = [], Names(), _faq_headings(document, marked)
     for headings, run in groupby(document.sections, key=lambda section: section.headings):
-        question = _NUMBERING.sub("", headings[-1]) if headings else ""
-        if headings in parents or not stands_alone(question):
-            continue
         sections = list(run)
         blocks = [block for section in sections for block in section.blocks]
-        if sum(len(block.text) for block in blocks) <= ANSWER_CHARACTERS:
+        if headings in chosen and headings not in parents and sum(len(b.text) for b in blocks) <= ANSWER_CHARACTERS:
+            question = _NUMBERING.sub("", headings[-1])
             key = f"{document.id}#{ids.unique(id_for(question))}"
             entries.append(FaqEntry(key, (question,), to_markdown(blocks), sections[0].link, page=document.id))
     return entries
 
 
-def stands_alone(question: str) -> bool:
-    """Whether it is a question that names its subject, unlike "How does it work?" or "What's next?"."""
-    if not question.endswith(("?", "？", "؟")):
-        return False
-    found = words(re.sub(r"\bIT\b", "technology", question))
-    topic = [position for position, word in enumerate(found) if word not in _EMPTY and word not in _POINTING]
-    if len(found) < 3 or not topic:
-        return False
-    return len(topic) > 2 or not _POINTING.intersection(found)
+def _faq_headings(document: Document, marked: Collection[str]) -> set[tuple[str, ...]]:
+    """Among ordinary headings, a question leans on its page ("How do people dress?") unless it names the topic."""
+    families = defaultdict(list)
+    for headings in dict.fromkeys(section.headings for section in document.sections if section.headings):
+        families[headings[:-1]].append(headings)
+    topic, chosen = set(map(stem, _topic_words(document.title))), set()
+    in_english = any(_ENGLISH.search(block.text) for section in document.sections for block in section.blocks)
+    for parent, family in families.items():
+        asking = [path for path in family if path[-1] in marked or _is_whole_question(path[-1], in_english)]
+        is_faq = _FAQ.search(" ".join((document.title, *parent))) or 2 * len(asking) > max(len(family), 2)
+        chosen |= {
+            path
+            for path in asking
+            if _names_its_subject(path[-1])
+            and (is_faq or path[-1] in marked or topic.intersection(map(stem, _topic_words(path[-1]))))
+        }
+    # The same question in two places, as under "Berlin" and "Lisbon", depends on where it stands.
+    uses = Counter(path[-1].casefold() for family in families.values() for path in family)
+    return {path for path in chosen if uses[path[-1].casefold()] == 1}
 
 
-def to_markdown(blocks: Sequence[Block]) -> str:
-    runs = groupby(blocks, key=lambda block: block.kind in ("item", "row"))
-    return "\n\n".join(("\n" if is_list else "\n\n").join(map(_block_markdown, run)) for is_list, run in runs)
+def _is_whole_question(heading: str, in_english: bool) -> bool:
+    """Unlike "Use the printers?" under "How do I...?". Other languages are taken on trust."""
+    return is_question(heading) and (not in_english or not _ASKING.isdisjoint(words(heading)))
 
 
-def _block_markdown(block: Block) -> str:
-    if block.kind == "code":
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", block.text)), default=0))
-        return f"{fence}\n{block.text}\n{fence}"
-    done, rest = "- " if block.kind == "row" else "", block.text
-    if item := block.kind == "item" and re.match(r"( *)(•|\d+\.) ", rest):
-        done, rest = f"{item[1] * 2}{item[2].replace('•', '-')} ", rest[item.end() :]
-    for label, url in block.links:
-        before, found, after = rest.partition(label)
-        if found and label != url:
-            target = url.replace("(", "%28").replace(")", "%29")
-            done, rest = f"{done}{escape_markdown(before)}[{escape_markdown(label)}]({target})", after
-    return done + escape_markdown(rest)
+def _names_its_subject(question: str) -> bool:
+    """Unlike "How does it work?" or "What's next?"."""
+    topic, found = _topic_words(question), _words(question)
+    return len(topic) > 2 or (bool(topic) and len(found) > 1 and _POINTING.isdisjoint(found))
 
 
-def escape_markdown(text: str) -> str:
-    pieces = _URL.split(text)
-    pieces[::2] = [_MARKUP.sub(r"\\\g<0>", piece) for piece in pieces[::2]]
-    return "".join(pieces)
+def _topic_words(text: str) -> list[str]:
+    return [word for word in _words(text) if word not in _EMPTY and word not in _POINTING]
+
+
+def _words(text: str) -> list[str]:
+    return words(re.sub(r"\bIT\b", "technology", _NUMBERING.sub("", text)))

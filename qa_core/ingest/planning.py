@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from qa_core.content import DEFAULT_COLLECTION
+from qa_core.ingest.collection_names import CollectionNames
 from qa_core.ingest.contents import Contents, Skip, renamed
 from qa_core.ingest.ledger import Item, Known, Ledger
 from qa_core.ingest.summary import Action, Change, Kind
@@ -14,7 +15,10 @@ KINDS: dict[Table, Kind] = {EntryRow: "entry", DocumentRow: "document"}
 
 
 class Planner:
-    def __init__(self, ledgers: dict[Table, Ledger], *, collection: str | None, overwrite_edits: bool) -> None:
+    def __init__(
+        self, ledgers: dict[Table, Ledger], names: CollectionNames, *, collection: str | None, overwrite_edits: bool
+    ) -> None:
+        self.names = names
         self.ledgers = ledgers
         self.collection = collection
         self.overwrite_edits = overwrite_edits
@@ -32,12 +36,10 @@ class Planner:
     def plan(self, file: str, contents: Contents) -> FilePlan:
         plan = FilePlan(file, synonyms=contents.synonyms)
         collection = self.collection or DEFAULT_COLLECTION
+        own = {} if self.collection else {key: self.names.spelled(name) for key, name in contents.collections.items()}
 
         def entry_items(keys: dict[str, str]) -> list[Item]:
-            return [
-                Item.of_entry(renamed(entry, keys), self.collection or contents.collections.get(entry.id, collection))
-                for entry in contents.entries
-            ]
+            return [Item.of_entry(renamed(entry, keys), own.get(entry.id, collection)) for entry in contents.entries]
 
         entries = entry_items({})
         if keys := self.ledgers[EntryRow].free_keys(file, entries):

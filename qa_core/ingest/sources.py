@@ -12,8 +12,9 @@ from qa_core.errors import ThreadQAError
 from qa_core.ingest.importer import LOCK, stored_sources
 from qa_core.ingest.ledger import Known
 from qa_core.ingest.planning import KINDS
+from qa_core.ingest.run import Run
 from qa_core.ingest.summary import Change, ImportSummary
-from qa_core.ingest.syncing import Run, Sync
+from qa_core.ingest.syncing import Sync
 from qa_core.ingest.writing import AREAS, Table, gathered_synonyms
 from qa_core.store.base import now
 from qa_core.store.changes import mark_changed
@@ -48,7 +49,7 @@ def list_sources(kb: "KnowledgeBase") -> list[SourceInfo]:
 def reimport_all(kb: "KnowledgeBase", *, dry_run: bool = False, overwrite_edits: bool = False) -> ImportSummary:
     """Import every source on this machine's disk again. One that cannot be read is reported and loses nothing."""
     with kb.database.lock(LOCK):
-        run = Run(kb, ImportSummary(), now(), dry_run, overwrite_edits)
+        run = Run(kb, dry_run=dry_run, overwrite_edits=overwrite_edits)
         for source in stored_sources(kb):
             if source.is_on_disk:
                 Sync(run, source).perform()

@@ -22,6 +22,7 @@ class ImportSummary:
     changes: list[Change] = field(default_factory=list)
     unchanged: int = 0
     skips: list[Skip] = field(default_factory=list)
+    new_collections: list[str] = field(default_factory=list)
 
     @property
     def added(self) -> int:

@@ -1,10 +1,7 @@
 """Bringing the store into step with one source."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import select
 
@@ -16,44 +13,13 @@ from qa_core.ingest.files import Listing
 from qa_core.ingest.ledger import Known, Ledger
 from qa_core.ingest.planning import Planner, conflict
 from qa_core.ingest.reading import Unit, find_units
-from qa_core.ingest.summary import Change, ImportSummary
+from qa_core.ingest.run import Run, Source
+from qa_core.ingest.summary import Change
 from qa_core.ingest.writing import AREAS, FilePlan, save_source, write_plans
 from qa_core.store.knowledge import SourceRow
 from qa_core.store.source_files import SourceFileRow
 
-if TYPE_CHECKING:
-    from qa_core import KnowledgeBase
-
 BATCH_TEXTS = 500  # embedded together, then written in one short transaction
-
-
-@dataclass(frozen=True)
-class Source:
-    location: str  # an absolute path, or a name like "upload:handbook.pdf"
-    path: Path
-    options: dict[str, Any]  # "collection" and the fields of ReadOptions, where given
-    only: str | None = None  # a file or folder below it, when the rest is to be left alone
-    leave_out: tuple[Path, ...] = ()  # what is a source of its own
-
-    @property
-    def is_on_disk(self) -> bool:
-        return Path(self.location).is_absolute()
-
-    @property
-    def name(self) -> str:
-        return self.path.name if self.is_on_disk else self.location.split(":", 1)[-1]
-
-    def covers(self, file: str) -> bool:
-        return self.only is None or f"{file}/".startswith(f"{self.only}/")
-
-
-@dataclass(frozen=True)
-class Run:
-    kb: "KnowledgeBase"
-    summary: ImportSummary
-    started: datetime  # stamped on every removal, which is how one import's removals are found again
-    dry_run: bool = False
-    overwrite_edits: bool = False
 
 
 class Sync:
@@ -82,7 +48,9 @@ class Sync:
             changed, unchanged = self._sort_by_change(units)
             ledgers = {table: Ledger(rows, present=present, changed=changed) for table, rows in self.known.items()}
             collection = source.options.get("collection")
-            self.planner = Planner(ledgers, collection=collection, overwrite_edits=self.run.overwrite_edits)
+            self.planner = Planner(
+                ledgers, self.run.names, collection=collection, overwrite_edits=self.run.overwrite_edits
+            )
             self.answering = self.planner.files()
             for name in unchanged:
                 self.planner.keep(name)

@@ -8,7 +8,7 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from qa_core.content import Block, Link
 from qa_core.errors import ThreadQAError
-from qa_core.ingest.contents import clean, one_line
+from qa_core.ingest.contents import clean, is_question, one_line
 from qa_core.ingest.formats.grid import row_blocks
 from qa_core.ingest.formats.text import item_block
 from qa_core.ingest.links import Address
@@ -181,7 +181,7 @@ class _Walker:
 
 
 def _acts_as_heading(bold: str, rest: str) -> bool:
-    if bold.endswith(("?", "？")):
+    if is_question(bold):
         return len(bold) <= QUESTION_CHARACTERS and not rest[:1].islower()
     return not rest and 0 < len(bold) <= BOLD_HEADING_CHARACTERS and not bold.endswith((".", "!", ":", ","))
 

@@ -20,6 +20,8 @@ from qa_core.ingest.outline import read_outline
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w#\"'-])(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING_ID = re.compile(r"[ \t]*\{ ?#+([^{}\s]+) ?\}")
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]*)[^<>=/]*>")
+_LEFTOVER = re.compile(r"!?\[([^\[\]]+)\]\([^()\s]*\)|(?<![\w*/])\*\*(?=\w)|(?<=[.:!?])(?:\*\*|\\)(?=\s|$)")
+_TABLE_RULE = re.compile(r"\|(?: ?:?-{3,}:? ?\|)+")
 _TAGS = defs.tags | {"details", "summary", "main", "picture", "kbd", "mark", "template"}
 _parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).use(footnote_plugin)
 _parser.add_render_rule("footnote_ref", lambda *_: "")
@@ -33,14 +35,15 @@ def read(file: SourceFile, options: ReadOptions) -> Contents:
             skips=[Skip(file.name, "Its front matter marks it as unpublished.", failed=False)], withdrawn=True
         )
     address = Address(file.name, options.base_url, _words(front.get("permalink")) or None)
-    introduction = escape(_words(front.get("subtitle")))
+    introduction = _words(front.get("subtitle"))
     page = _render(f"{introduction}\n\n{expand_templates(body, front)}")
+    title = _words(front.get("title"))
     keywords = front.get("keywords") or front.get("tags") or []
     keywords = keywords if isinstance(keywords, list) else _words(keywords).split(",")
     return read_outline(
         html_outline(page, address),
         address,
-        title=_words(front.get("title")),
+        title=title and one_line(_render(f"# {title}").text_content()),
         fallback_title=file.title,
         keywords=tuple(filter(None, map(_words, keywords))),
     )
@@ -64,6 +67,7 @@ def _render(source: str) -> HtmlElement:
         return tag[0] if tag[1].lower() in _TAGS or tag[1] in closed else escape(tag[0])
 
     page = parse_html(_OPENING_TAG.sub(keep_placeholder, _parser.render(source)))
+    _sweep(page)
     for heading in page.iter(*HEADINGS):
         last = heading[-1] if len(heading) else None
         text = (heading.text if last is None else last.tail) or ""
@@ -73,6 +77,18 @@ def _render(source: str) -> HtmlElement:
         elif not heading.get("id"):
             heading.set("id", slug(heading.text_content()))
     return page
+
+
+def _sweep(page: HtmlElement) -> None:
+    """Markup that was mistyped, and so was not rendered, would otherwise reach an answer."""
+    for text in page.xpath("//text()[not(ancestor::code or ancestor::pre)]"):
+        swept = _LEFTOVER.sub(lambda match: match[1] or "", text)
+        if swept != text:
+            setattr(text.getparent(), "tail" if text.is_tail else "text", swept)
+    for paragraph in page.xpath("//p[starts-with(., '|')]"):  # a table whose lines were joined
+        for text in paragraph.xpath(".//text()"):
+            swept = re.sub(r"\|\s+\|", "; ", _TABLE_RULE.sub("", text)).replace("|", " ")
+            setattr(text.getparent(), "tail" if text.is_tail else "text", swept)
 
 
 def _words(value: Any) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 from typing import Annotated, Any
 
@@ -14,6 +15,8 @@ from qa_core.ingest.formats.text import text_blocks
 from qa_core.ingest.links import Address
 
 ID_CHARACTERS = 500
+CLIENT_FILTER = "A client filter limits who may see it. Clear that, and import it into a restricted collection."
+TEMPLATE = "Its answer is a template with blanks or conditions. Write it out in full."
 
 
 def _cleaned(value: Any) -> Any:
@@ -102,6 +105,16 @@ def read_records(records: Iterable[tuple[str, Any]], address: Address) -> Conten
     for record in found:
         name = record.questions[0] if isinstance(record, EntryRecord) else record.title or record.text[:200]
         record.add_to(contents, record.id or ids.unique(id_for(name)), record.link and address.resolve(record.link))
+    return contents
+
+
+def without_dead_prompts(contents: Contents) -> Contents:
+    """Other products' buttons may also start forms and scripts."""
+    ids = {entry.id for entry in contents.entries}
+    contents.entries = [
+        replace(entry, prompts=tuple(prompt for prompt in entry.prompts if prompt.entry in ids))
+        for entry in contents.entries
+    ]
     return contents
 
 

@@ -11,10 +11,12 @@ _COMMENT = r"\{%-?\s*comment\s*-?%\}.*?(?:\{%-?\s*endcomment\s*-?%\}|\Z)|\{#\s[^
 _TAG = r"\{%-?(?P<tag>[^{}]*?)-?%\}|\{\{[<%](?P<shortcode>[^{}]*?)[>%]\}\}|\{\{-?(?P<value>[^{}]*?)-?\}\}"
 _ATTRIBUTES = r"\{:[^{}\n]*\}|(?<=\))\{ ?[.#]?[\w-]+(?:=[^{}\n]*| ?)\}|^\[\[?_?TOC_?\]\]?$"
 _MODULE = r"^import [^\n]+ from ['\"][^\n]+$"
+_BOX_OPENING = r"(?P<opening></summary>|<(?:aside|div|details)\b[^<>]*>)[ \t]*\n(?=[^\s<])"
 _CALLOUT = r"^[ \t]*:{3,}[ ]?\w*\[?(?P<callout>[^\n\]]*)\]?$|(?<=^> )\[![A-Za-z]+\]"
 _ADMONITION = r'^(?:!!!|\?\?\?\+?|===)(?: [\w-]+)*(?: "(?P<title>[^\n]*)")?\n(?P<body>(?:\n*(?: {4}|\t)[^\n]*)+)'
 _TEMPLATE = re.compile(
-    "|".join((_CODE, _RAW, _COMMENT, _TAG, _ATTRIBUTES, _MODULE, _CALLOUT, _ADMONITION)), re.DOTALL | re.MULTILINE
+    "|".join((_CODE, _RAW, _COMMENT, _TAG, _ATTRIBUTES, _MODULE, _BOX_OPENING, _CALLOUT, _ADMONITION)),
+    re.DOTALL | re.MULTILINE,
 )
 _RAW_MARK = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
 _ARGUMENT = re.compile(r"""(?:(\w+)\s*[=:]\s*)?(?:"([^"]*)"|'([^']*)')""")
@@ -29,6 +31,8 @@ def expand_templates(source: str, variables: Mapping[str, Any]) -> str:
     def expand(match: re.Match[str]) -> str:
         if match["code"]:
             return _RAW_MARK.sub("", match[0])
+        if match["opening"]:  # without a blank line, the Markdown inside would be left as it is
+            return f"{match['opening']}\n\n"
         if match["body"]:
             body = expand_templates(textwrap.dedent(match["body"]), variables)
             return f"{match['title'] or ''}\n\n{body}"

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from qa_core.content import Block
-from qa_core.ingest.contents import Contents, ReadOptions, SourceFile, one_line
+from qa_core.ingest.contents import Contents, ReadOptions, SourceFile, is_question, one_line
 from qa_core.ingest.links import Address
 from qa_core.ingest.outline import MINOR_LEVEL, Heading, Part, read_outline
 
 WRAP_WIDTHS = range(50, 121)
 TITLE_CHARACTERS = 80
 ITEM = re.compile(r"\s*(?:[-*+–]\s|[•◦▪■●○‣·\uf0a7\uf0b7]|(\d{1,2})[.)]\s)\s*(?=\S)")
-_LABEL = re.compile(r"\s*(?:Q|A|Question|Answer) ?\d{0,3} ?[:：]")
+LABEL = re.compile(r"\s*(?:Q|A|Question|Answer) ?\d{0,3} ?[:：]")
 _FIELD = re.compile(r"\s*[A-Z][\w ]{0,20}: ")
 _UNDERLINE = re.compile(r"^(\S.*)\n(={3,}|-{3,})[ \t]*$", re.MULTILINE)
 _RULE = re.compile(r"^[ \t]*[-=_*]{3,}[ \t]*$", re.MULTILINE)
-_STOPS = (".", "!", "?", ":", "。", "！", "？")
+STOPS = (".", "!", "?", ":", "。", "！", "？")
 
 
 def read(file: SourceFile, options: ReadOptions) -> Contents:
@@ -48,15 +48,15 @@ def _with_headings(text: str, *, may_have_title: bool = False) -> Iterator[Part]
             yield Heading(1, first.text)
         elif leads and is_name and first.text.isupper():
             yield Heading(4, first.text)
-        elif leads and is_lone_question(first.text):
+        elif leads and _is_lone_question(first.text):
             yield Heading(MINOR_LEVEL, first.text)
         else:
             yield first
         yield from others
 
 
-def is_lone_question(text: str) -> bool:
-    return len(text) <= 2 * TITLE_CHARACTERS and text.endswith(("?", "？")) and not re.search(r"[.!:] ", text)
+def _is_lone_question(text: str) -> bool:
+    return len(text) <= 2 * TITLE_CHARACTERS and is_question(text) and not re.search(r"[.!:] ", text)
 
 
 def _stanza_blocks(stanza: str) -> list[Block]:
@@ -82,11 +82,11 @@ def _stanza_blocks(stanza: str) -> list[Block]:
 
 def _continues(previous: str, line: str, width: int) -> bool:
     """Whether the break before `line` is only a wrap."""
-    if ITEM.match(line) or _LABEL.match(line):
+    if ITEM.match(line) or LABEL.match(line):
         return False
     first_word = line.split(maxsplit=1)[0]
     was_full = width in WRAP_WIDTHS and len(previous) <= width < len(previous) + len(first_word) + 4
-    if previous.endswith(_STOPS):
+    if previous.endswith(STOPS):
         return was_full and first_word[0].islower()
     if first_word[0].islower() and not first_word.startswith("http"):
         return was_full or (" " in previous.strip() and not ITEM.match(previous)) or line.startswith(" ")
