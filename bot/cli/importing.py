@@ -152,6 +152,10 @@ def _report(summary: "ImportSummary", *, dry_run: bool = False) -> None:
         typer.echo(f"New: {', '.join(f'{count} {NOUNS[kind][count != 1]}' for kind, count in counts.items())}.")
     for name in summary.new_collections if summary.changes else ():
         typer.echo(f"The collection {name!r} is new. It answers every member until you restrict it.")
+    if summary.repeated:
+        example = " ".join(summary.repeated[0].split())
+        typer.echo(f"Another source answers {len(summary.repeated)} of these questions too, such as {example!r}.")
+        typer.echo("If this one replaces it, use `threadqa sources remove`.")
     if summary.removed and not dry_run:
         typer.echo("`threadqa sources undo` brings back the removed entries and documents.")
     if summary.failed:

@@ -5,17 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
+import chardet
 import regex
-from charset_normalizer import from_bytes
 
 from qa_core.content import Document, FaqEntry, Prompt, digest
 from qa_core.errors import ThreadQAError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"]
-ENCODINGS += ["cp1257", "cp874", "cp932", "cp949", "cp950", "gb18030"]
 SLUG_CHARACTERS = 60
 SUBSTANTIAL_BYTES = 30
-_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNSTORABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c]")
 
 
@@ -42,10 +40,14 @@ class SourceFile:
         return stem if " " in stem else re.sub(r"[-_]+", " ", stem).strip()
 
     def text(self) -> str:
-        decoded = from_bytes(self.read(), cp_isolation=ENCODINGS).best()
-        if decoded is None:
-            raise ThreadQAError("It is not text in a known encoding. Save it as UTF-8.")
-        return clean(str(decoded))
+        data = self.read()
+        found = chardet.detect(
+            data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+        )
+        try:
+            return clean(data.decode(found["encoding"] or "utf-8"))
+        except UnicodeDecodeError:
+            raise ThreadQAError("It is not text in a known encoding. Save it as UTF-8.") from None
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Contents:
     drafts: list[Draft] = field(default_factory=list)
     skips: list[Skip] = field(default_factory=list)
     collections: dict[str, str] = field(default_factory=dict)  # of the entries that name their own, by id
+    spared: set[str] = field(default_factory=set)  # ids and questions of faulty rows, whose entries must stay
     withdrawn: bool = False  # it is empty on purpose, so what it held before must go
 
     @property
@@ -93,7 +96,7 @@ class Contents:
 def clean(text: str) -> str:
     """With plain line breaks, and without the characters that databases and tokenizers refuse."""
     text = _LINE_BREAK.sub("\n", text)
-    return _UNSTORABLE.sub("", re.sub(r"(?<=\w)[\x00-\x08\x0e-\x1f]+(?=\w)", " ", text))
+    return _UNSTORABLE.sub("", re.sub(r"(?<=\w)[\x00-\x08\x0e-\x1a]+(?=\w)", " ", text))
 
 
 def one_line(text: str) -> str:

@@ -13,7 +13,7 @@ from sqlalchemy import select
 from qa_core.content import DEFAULT_COLLECTION, FaqEntry
 from qa_core.errors import ThreadQAError
 from qa_core.ingest.contents import Names, clean, renamed
-from qa_core.ingest.formats.faq_table import FORMULA
+from qa_core.ingest.formats.faq_cells import FORMULA
 from qa_core.store.knowledge import CollectionRow, SourceRow, live_entries
 
 if TYPE_CHECKING:

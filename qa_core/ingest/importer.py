@@ -1,6 +1,7 @@
 """Importing files and folders. Each is a source, which later imports keep in step."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from qa_core.ingest.links import checked_base_url
 from qa_core.ingest.run import Run, Source
 from qa_core.ingest.summary import ImportSummary
 from qa_core.ingest.syncing import Sync
-from qa_core.store.knowledge import SourceRow
+from qa_core.store.knowledge import EntryRow, SourceRow
 
 if TYPE_CHECKING:
     from qa_core import KnowledgeBase
@@ -50,27 +51,27 @@ def import_paths(
         for path in wanted:
             if location is None and any(other in path.parents for other in wanted):
                 continue
-            known = stored_sources(kb)
-            if location is None:
-                sources = list(_affected(path, given, [source for source in known if source.is_on_disk]))
-            else:
-                earlier = next((source.options for source in known if source.location == location), {})
-                sources = [Source(location, path, _merged(earlier, given))]
-            for source in sources:
+            with kb.database.read() as session:  # a source that was removed keeps its options too
+                earlier = session.scalar(select(SourceRow.options).filter_by(location=location or str(path))) or {}
+            options = earlier | given
+            for source in [Source(location, path, _merged({}, options))] if location else _affected(kb, path, options):
                 Sync(run, source).perform()
+        if not dry_run:
+            run.summary.repeated = _repeated_questions(kb, run.summary)
     return run.summary
 
 
-def stored_sources(kb: "KnowledgeBase") -> list[Source]:
+def sources_on_disk(kb: "KnowledgeBase") -> list[Source]:
     with kb.database.read() as session:
         rows = session.scalars(select(SourceRow).where(SourceRow.removed_at.is_(None)).order_by(SourceRow.id))
         sources = [Source(row.location, Path(row.location), row.options) for row in rows]
-    return [_apart_from(source, sources) for source in sources]
+    on_disk = [source for source in sources if source.is_on_disk]
+    return [_apart_from(source, on_disk) for source in on_disk]
 
 
-def _affected(path: Path, given: dict[str, Any], known: list[Source]) -> Iterator[Source]:
+def _affected(kb: "KnowledgeBase", path: Path, given: dict[str, Any]) -> Iterator[Source]:
     """A file belongs to one source, the innermost, so importing a folder and a part of it duplicates nothing."""
-    real = path.resolve()
+    real, known = path.resolve(), sources_on_disk(kb)
     same = next((source for source in known if source.path.resolve() == real or source.path == path), None)
     around = [source for source in known if source.path.resolve() in real.parents]
     parent = max(around, key=lambda source: len(source.path.resolve().parts), default=None)
@@ -89,8 +90,21 @@ def _affected(path: Path, given: dict[str, Any], known: list[Source]) -> Iterato
 
 
 def _apart_from(source: Source, others: list[Source]) -> Source:
-    root, paths = source.path.resolve(), (other.path.resolve() for other in others if other.is_on_disk)
+    root, paths = source.path.resolve(), (other.path.resolve() for other in others)
     return replace(source, leave_out=tuple(path for path in paths if root in path.parents))
+
+
+def _repeated_questions(kb: "KnowledgeBase", summary: ImportSummary) -> list[str]:
+    """As when an export is imported where it came from."""
+    added = {change.title for change in summary.changes if (change.action, change.kind) == ("added", "entry")}
+    if not added:
+        return []
+    live = EntryRow.removed_at.is_(None) & EntryRow.page.is_(None)
+    sources = defaultdict(set)
+    with kb.database.read() as session:
+        for row in session.execute(select(EntryRow.questions, EntryRow.collection, EntryRow.source_id).where(live)):
+            sources[row.questions[0], row.collection].add(row.source_id)
+    return [question for (question, _), found in sources.items() if question in added and len(found) > 1]
 
 
 def _merged(earlier: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

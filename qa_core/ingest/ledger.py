@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import astuple, dataclass
+from datetime import datetime
 
 from qa_core.content import Document, FaqEntry, digest
 from qa_core.documents.passages import Passage, split_passages
@@ -51,12 +52,14 @@ class Known:
     edited_digest: str | None = None
 
     @classmethod
-    def of(cls, row: EntryRow | DocumentRow) -> "Known":
+    def of(cls, row: EntryRow | DocumentRow, source_removed_at: datetime | None = None) -> "Known":
         stored = (row.collection, row.file or "", row.imported_digest)
         if isinstance(row, DocumentRow):
             return cls(row.id, row.key, row.title, *stored, _title_marks(row.title), bool(row.removed_at))
         item = Item.of_entry(row.entry, row.collection)
-        return cls(row.id, row.key, item.title, *stored, item.marks, bool(row.removed_at), row.edited_by, item.digest)
+        # An edited entry that only went with its source comes back with it.
+        removed = bool(row.removed_at) and not (row.edited_by and row.removed_at == source_removed_at)
+        return cls(row.id, row.key, item.title, *stored, item.marks, removed, row.edited_by, item.digest)
 
     @property
     def held(self) -> bool:

@@ -1,8 +1,9 @@
 """From a page's headings and blocks, in reading order, to a document and the FAQ entries in it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from qa_core.content import Block, Document, Section
 from qa_core.ingest.contents import Contents, Names, is_question, slug
@@ -34,19 +35,19 @@ def read_outline(
     parts: Iterable[Part], address: Address, *, title: str = "", fallback_title: str, keywords: tuple[str, ...] = ()
 ) -> Contents:
     marked: set[str] = set()
-    outline = list(_marked_questions(parts, marked))
+    outline = list(_marked_questions(list(parts), marked))
     first = next((part for part in outline if not isinstance(part, PageStart)), None)
     if isinstance(first, Heading) and _is_title(first, outline, title):
         title = first.text
         outline[outline.index(first)] = Heading(first.level, "")
-    sections = tuple(build_sections(outline, address))
+    sections = tuple(_sections(outline, address))
     if not sections:
         return Contents()
     document = Document(address.name, title or fallback_title, sections, keywords)
     return Contents(page_entries(document, marked), [document])
 
 
-def build_sections(parts: Iterable[Part], address: Address) -> Iterator[Section]:
+def _sections(parts: Iterable[Part], address: Address) -> Iterator[Section]:
     path: list[Heading] = []
     blocks: list[Block] = []
     page, anchors, bare = None, Names(), False
@@ -79,26 +80,34 @@ def _is_title(heading: Heading, outline: list[Part], title: str) -> bool:
     return len(rivals) == 1
 
 
-def _marked_questions(parts: Iterable[Part], marked: set[str]) -> Iterator[Part]:
+def _marked_questions(parts: Sequence[Part], marked: set[str]) -> Iterator[Part]:
     """Turns "Q: ..." into a heading, noting it in `marked`, and drops the "A:" that follows."""
     asked = False
-    for part in parts:
+    for part, following in zip_longest(parts, parts[1:]):
         if isinstance(part, PageStart):
             yield part
-        elif (mark := _QUESTION_MARK.match(part.text)) and getattr(part, "kind", None) != "code":
-            question, *answer = _ANSWER_MARK.split(part.text[mark.end() :], maxsplit=1)
-            asked = not any(answer)
-            if len(question) > QUESTION_CHARACTERS:
-                yield part
-                continue
+            continue
+        links = part.links if isinstance(part, Block) else ()
+        if pair := _question_and_answer(part, following):
+            question, answer = pair
             marked.add(question)
             yield replace(part, text=question) if isinstance(part, Heading) else Heading(MINOR_LEVEL + 1, question)
-            if not asked:
-                yield Block("paragraph", answer[0], getattr(part, "links", ()))
+            asked = not answer
         elif asked and (mark := _ANSWER_MARK.match(part.text)):
-            asked = False
-            if rest := part.text[mark.end() :]:
-                yield Block("paragraph", rest, getattr(part, "links", ()))
+            answer, asked = part.text[mark.end() :], False
         else:
-            asked = isinstance(part, Heading) and is_question(part.text)
+            answer, asked = "", isinstance(part, Heading) and is_question(part.text)
             yield part
+        if answer:
+            yield Block("paragraph", answer, links)
+
+
+def _question_and_answer(part: Heading | Block, following: Part | None) -> tuple[str, str] | None:
+    mark = _QUESTION_MARK.match(part.text)
+    if mark is None or (isinstance(part, Block) and part.kind == "code"):
+        return None
+    question, *answer = _ANSWER_MARK.split(part.text[mark.end() :], maxsplit=1)
+    is_answered = answer or (isinstance(following, Block) and _ANSWER_MARK.match(following.text))
+    if 0 < len(question) <= QUESTION_CHARACTERS and (is_answered or is_question(question)):
+        return question, "".join(answer)
+    return None

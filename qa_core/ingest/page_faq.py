@@ -52,12 +52,11 @@ def _faq_headings(document: Document, marked: Collection[str]) -> set[tuple[str,
     for parent, family in families.items():
         asking = [path for path in family if path[-1] in marked or _is_whole_question(path[-1], in_english)]
         is_faq = _FAQ.search(" ".join((document.title, *parent))) or 2 * len(asking) > max(len(family), 2)
-        chosen |= {
-            path
-            for path in asking
-            if _names_its_subject(path[-1])
-            and (is_faq or path[-1] in marked or topic.intersection(map(stem, _topic_words(path[-1]))))
-        }
+        is_aside = parent and not _FAQ.search(document.title)  # a few questions at the end of a page on something
+        for path in filter(lambda path: _names_its_subject(path[-1]), asking):
+            own = set(map(stem, _topic_words(path[-1])))
+            if path[-1] in marked or own & topic or (is_faq and (len(own) > 1 or not is_aside)):
+                chosen.add(path)
     # The same question in two places, as under "Berlin" and "Lisbon", depends on where it stands.
     uses = Counter(path[-1].casefold() for family in families.values() for path in family)
     return {path for path in chosen if uses[path[-1].casefold()] == 1}

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from qa_core.content import DEFAULT_COLLECTION
-from qa_core.ingest.collection_names import CollectionNames
 from qa_core.ingest.contents import Contents, Skip, renamed
 from qa_core.ingest.ledger import Item, Known, Ledger
+from qa_core.ingest.run import Run
 from qa_core.ingest.summary import Action, Change, Kind
 from qa_core.ingest.writing import FilePlan, Step, Table
 from qa_core.store.knowledge import DocumentRow, EntryRow
@@ -15,13 +15,9 @@ KINDS: dict[Table, Kind] = {EntryRow: "entry", DocumentRow: "document"}
 
 
 class Planner:
-    def __init__(
-        self, ledgers: dict[Table, Ledger], names: CollectionNames, *, collection: str | None, overwrite_edits: bool
-    ) -> None:
-        self.names = names
-        self.ledgers = ledgers
-        self.collection = collection
-        self.overwrite_edits = overwrite_edits
+    def __init__(self, ledgers: dict[Table, Ledger], run: Run, collection: str | None) -> None:
+        self.ledgers, self.collection = ledgers, collection
+        self.names, self.overwrite_edits = run.names, run.overwrite_edits
         self.changes: dict[object, Change] = {}  # by row, as one that leaves a file may turn up in the next
         self.conflicts: dict[object, Skip] = {}
         self.unchanged = 0
@@ -47,11 +43,11 @@ class Planner:
         documents = [Item.of_document(document, collection) for document in contents.documents]
         keys = self.ledgers[DocumentRow].free_keys(file, documents)
         documents = [replace(item, key=keys.get(item.key, item.key)) for item in documents]
-        self._compare(plan, EntryRow, entries)
-        self._compare(plan, DocumentRow, documents)
+        self._compare(plan, EntryRow, entries, contents.spared)
+        self._compare(plan, DocumentRow, documents, contents.spared)
         return plan
 
-    def _compare(self, plan: FilePlan, table: Table, items: Collection[Item]) -> None:
+    def _compare(self, plan: FilePlan, table: Table, items: Collection[Item], spared: set[str]) -> None:
         for item, known in self.ledgers[table].match(plan.name, items):
             if known:
                 self.changes.pop((table, known.id), None)
@@ -60,10 +56,10 @@ class Planner:
             else:
                 self._record("added", plan, Step(table, None, item))
         for known in self.ledgers[table].rows_of(plan.name):
-            if known.removed:
+            if known.removed or known.key in spared or known.title in spared:
                 continue
             if known.edited_by and not self.overwrite_edits:
-                self.conflicts[table, known.id] = conflict(known, "is gone from the file")
+                self._note_conflict(plan, known, "is gone from the file")
             else:
                 self._record("removed", plan, Step(table, known, None))
 
@@ -79,13 +75,17 @@ class Planner:
             if item.digest in (known.digest, known.edited_digest):
                 self.unchanged += not known.removed
             else:
-                self.conflicts[table, known.id] = conflict(known, "has changed in the file too")
+                self._note_conflict(plan, known, "has changed in the file too")
         elif known.removed:
             self._record("added", plan, Step(table, known, item))
         elif moved or known.edited_by or not same:
             self._record("changed", plan, Step(table, known, item))
         else:
             self.unchanged += 1
+
+    def _note_conflict(self, plan: FilePlan, known: Known, problem: str) -> None:
+        plan.has_conflicts = True
+        self.conflicts[EntryRow, known.id] = conflict(known, problem)
 
     def _record(self, action: Action, plan: FilePlan, step: Step) -> None:
         plan.steps.append(step)

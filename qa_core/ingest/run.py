@@ -28,6 +28,11 @@ class Source:
     def name(self) -> str:
         return self.path.name if self.is_on_disk else self.location.split(":", 1)[-1]
 
+    @property
+    def is_handed_over(self) -> bool:
+        """Whether the part to import has become a source of its own."""
+        return self.only is not None and self.path.resolve() / self.only in self.leave_out
+
     def covers(self, file: str) -> bool:
         return self.only is None or f"{file}/".startswith(f"{self.only}/")
 

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, func, select, true, update
 from sqlalchemy.orm import Session
 
 from qa_core.errors import ThreadQAError
-from qa_core.ingest.importer import LOCK, stored_sources
+from qa_core.ingest.importer import LOCK, sources_on_disk
 from qa_core.ingest.ledger import Known
 from qa_core.ingest.planning import KINDS
 from qa_core.ingest.run import Run
@@ -50,9 +50,8 @@ def reimport_all(kb: "KnowledgeBase", *, dry_run: bool = False, overwrite_edits:
     """Import every source on this machine's disk again. One that cannot be read is reported and loses nothing."""
     with kb.database.lock(LOCK):
         run = Run(kb, dry_run=dry_run, overwrite_edits=overwrite_edits)
-        for source in stored_sources(kb):
-            if source.is_on_disk:
-                Sync(run, source).perform()
+        for source in sources_on_disk(kb):
+            Sync(run, source).perform()
     return run.summary
 
 

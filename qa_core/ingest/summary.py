@@ -23,6 +23,7 @@ class ImportSummary:
     unchanged: int = 0
     skips: list[Skip] = field(default_factory=list)
     new_collections: list[str] = field(default_factory=list)
+    repeated: list[str] = field(default_factory=list)  # new questions that another source, or Slack, answers too
 
     @property
     def added(self) -> int:

@@ -30,10 +30,11 @@ class Sync:
         self.batch_texts = 0
         with run.kb.database.read() as session:
             mine = SourceRow.location == source.location
+            dropped = session.scalar(select(SourceRow.removed_at).where(mine))
             files = session.scalars(select(SourceFileRow).join(SourceRow).where(mine))
             self.stored = {file.name: file for file in files}
             self.known = {
-                table: [Known.of(row) for row in session.scalars(select(table).join(SourceRow).where(mine))]
+                table: [Known.of(row, dropped) for row in session.scalars(select(table).join(SourceRow).where(mine))]
                 for table in AREAS
             }
 
@@ -42,27 +43,20 @@ class Sync:
         with Listing(source.path.resolve(), name=source.name, leave_out=source.leave_out) as listing:
             units, skips = find_units(listing)
             self.skips += [skip for skip in skips if source.covers(skip.file) or "" in listing.unseen]
-            present = {unit.name for unit in units} | {name for name in self.stored if not source.covers(name)}
-            present |= {name for name in self.stored if name.startswith(tuple(listing.unseen))}
+            unseen = tuple(listing.unseen)
+            present = {unit.name for unit in units}
+            present |= {name for name in self.stored if name.startswith(unseen) or not source.covers(name)}
             units = [unit for unit in units if source.covers(unit.name)]
             changed, unchanged = self._sort_by_change(units)
             ledgers = {table: Ledger(rows, present=present, changed=changed) for table, rows in self.known.items()}
-            collection = source.options.get("collection")
-            self.planner = Planner(
-                ledgers, self.run.names, collection=collection, overwrite_edits=self.run.overwrite_edits
-            )
+            self.planner = Planner(ledgers, self.run, source.options.get("collection"))
             self.answering = self.planner.files()
             for name in unchanged:
                 self.planner.keep(name)
             found = self._read([unit for unit in units if unit.name in changed], changed)
-        handed_over = source.only and source.path.resolve() / source.only in source.leave_out
-        if found or handed_over or self.answering.intersection(unchanged):
+        if found or unchanged or source.is_handed_over:
             self._remove([name for name in self.stored if name not in present])
-        elif (
-            not (unchanged and not self.answering)
-            and not source.leave_out
-            and not any(skip.failed for skip in self.skips)
-        ):
+        elif (self.answering or not source.leave_out) and not any(skip.failed for skip in self.skips):
             self._report_empty()
         self._report()
 
@@ -105,16 +99,17 @@ class Sync:
         return found
 
     def _add(self, name: str, contents: Contents, fingerprint: str | None) -> None:
+        """A file with no fingerprint is gone."""
         self.skips += contents.skips
-        if contents.is_empty and not contents.withdrawn and name in self.answering:
-            raise ThreadQAError(
-                "It now holds nothing to import, so its earlier content stays. Delete it to remove that."
-            )
-        conflicts = len(self.planner.conflicts)
+        is_blank = contents.is_empty and not contents.withdrawn
+        if is_blank and name in self.answering:
+            raise ThreadQAError("It now holds nothing to import. What it held stays until you delete the file.")
+        if is_blank and name not in self.stored:
+            return
         plan = self.planner.plan(name, contents)
-        if len(self.planner.conflicts) <= conflicts and not any(skip.failed for skip in contents.skips):
+        if not (is_blank or plan.has_conflicts or any(skip.failed for skip in contents.skips)):
             plan.fingerprint = fingerprint
-        plan.gone = fingerprint is None and len(self.planner.conflicts) <= conflicts
+        plan.gone = fingerprint is None and not plan.has_conflicts
         self._note_extras(plan, contents)
         self.batch.append(plan)
         items = (step.item.content for step in plan.steps if step.item)

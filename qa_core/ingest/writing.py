@@ -33,6 +33,7 @@ class FilePlan:
     name: str
     fingerprint: str | None = None
     gone: bool = False
+    has_conflicts: bool = False
     steps: list[Step] = field(default_factory=list)
     synonyms: list[list[str]] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
@@ -50,6 +51,12 @@ def save_source(session: Session, location: str, collection: str, options: dict[
             moving = update(table).where(table.source_id == source.id, table.collection == source.collection)
             session.execute(moving.values(collection=collection))
             mark_changed(session, area)
+    if source.removed_at:
+        edited = (EntryRow.source_id == source.id) & EntryRow.edited_by.is_not(None)
+        session.execute(
+            update(EntryRow).where(edited, EntryRow.removed_at == source.removed_at).values(removed_at=None)
+        )
+        mark_changed(session, "faq")
     source.collection, source.options, source.removed_at = collection, options, None
     return source
 

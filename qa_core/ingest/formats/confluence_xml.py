@@ -31,6 +31,7 @@ def read(file: SourceFile, options: ReadOptions) -> Contents:
         title = _value(page, "title")
         if restricted & _lineage(key, pages):
             contents.skips.append(Skip(file.name, "Only some people may view it.", f"page {title!r}", failed=False))
+            contents.withdrawn = True
             continue
         link = options.base_url and f"{options.base_url}pages/viewpage.action?pageId={key}"
         address = Address(key, options.base_url, link)

@@ -1,7 +1,6 @@
 """Rows of questions and answers, from a spreadsheet or from the export of another FAQ product."""
 
 import csv
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,17 +8,14 @@ from typing import Any
 
 from qa_core.content import Block
 from qa_core.errors import ThreadQAError
-from qa_core.ingest.answer_markdown import to_markdown
-from qa_core.ingest.contents import Contents, ReadOptions, Skip, SourceFile, is_question, is_substantial, one_line
+from qa_core.ingest.contents import Contents, ReadOptions, Skip, SourceFile, is_substantial, one_line
+from qa_core.ingest.formats.faq_cells import read_date, row_record
 from qa_core.ingest.formats.faq_columns import Columns, NoColumnsError, Row, filled, find_columns, header_name
 from qa_core.ingest.formats.grid import row_blocks
 from qa_core.ingest.formats.records import CLIENT_FILTER, read_records
 from qa_core.ingest.links import Address
 from qa_core.ingest.outline import read_outline
 
-FORMULA = re.compile(r"'*\s*[=+\-@]")  # what a spreadsheet would run, unless an apostrophe stands before it
-_HTML = re.compile(r"^\s*<(?:p|div|ul|ol|h\d|table|span)\b[^>]*>|<br ?/?>|</(?:a|p|li|b|strong)>")
-_DEAD_LINK = re.compile(r"\[[^\[\]]*\]\(javascript:[^()]*\)|!?\[([^\[\]]*)\]\((?!https?:|mailto:)[^()]*\)")
 _NOTION_DATABASE = re.compile(r" [0-9a-f]{32}(_all)?\.csv$")
 
 
@@ -55,6 +51,7 @@ def read_sheets(file: SourceFile, sheets: Sequence[Sheet], options: ReadOptions)
         raise unclear[0][1]
     contents = read_records(entries.records, address)
     contents.skips += entries.skips
+    contents.spared |= entries.spared
     contents.skips += [Skip(file.name, str(error), f"sheet {sheet.name}", failed=False) for sheet, error in unclear]
     return contents
 
@@ -66,6 +63,7 @@ class _Entries:
         self.address = address
         self.records: list[tuple[str, dict[str, Any]]] = []
         self.skips: list[Skip] = []
+        self.spared: set[str] = set()
         self._groups: dict[tuple[Any, ...], tuple[str, dict[str, Any]]] = {}
         self._id_sheets: dict[str, str | None] = {}
 
@@ -75,15 +73,26 @@ class _Entries:
             if position <= columns.header or row == header or not filled(row):
                 continue
             try:
-                if sheet.name is None and filled(row)[-1] >= columns.width:
-                    raise ThreadQAError("It has more cells than the header. Put quotes around text with separators.")
-                record = _record([*row, *[""] * columns.width], columns, self.address)
-                if record["questions"] or record["answer"]:
-                    self._add(record, sheet, sheet.place(position))
-                elif "synonyms" in record:
-                    self.records.append((sheet.place(position), {"synonyms": _terms(record["synonyms"])}))
+                self._add_row(row, columns, sheet, sheet.place(position))
             except ThreadQAError as error:
                 self.skips.append(Skip(self.address.name, str(error), sheet.place(position)))
+                self.spared.update(map(one_line, row))
+
+    def _add_row(self, row: Row, columns: Columns, sheet: Sheet, place: str) -> None:
+        if sheet.name is None and filled(row)[-1] >= columns.width:
+            raise ThreadQAError("It has more cells than the header. Put quotes around text with separators.")
+        record = row_record([*row, *[""] * columns.width], columns, self.address)
+        if written := record.get("review_by"):
+            record["review_by"] = read_date(written)
+            if record["review_by"] is None:
+                reason = f"Only its review date: {written[:40]!r} is not a clear date. Write it like 2030-04-25."
+                self.skips.append(Skip(self.address.name, reason, place))
+        if "client_filter" in record:
+            self.skips.append(Skip(self.address.name, CLIENT_FILTER, place))
+        elif record["questions"] or record["answer"]:
+            self._add(record, sheet, place)
+        elif "synonyms" in record:
+            self.records.append((place, {"synonyms": _terms(record["synonyms"])}))
 
     def _add(self, record: dict[str, Any], sheet: Sheet, place: str) -> None:
         answer, key = record["answer"], record.get("id")
@@ -104,57 +113,6 @@ class _Entries:
         else:
             earlier["questions"] += record["questions"]
             earlier |= {name: value for name, value in record.items() if not earlier.get(name)}
-
-
-def _record(row: Row, columns: Columns, address: Address) -> dict[str, Any]:
-    is_ours = "always_person" in columns.fields
-    row = [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in row]
-    fields: dict[str, Any] = {name: row[at].strip() for name, at in columns.fields.items() if row[at].strip()}
-    questions, answer = [row[at].strip() for at in columns.questions if row[at].strip()], row[columns.answer]
-    if fields.pop("client_filter", None):
-        raise ThreadQAError(CLIENT_FILTER)
-    if not is_ours:
-        questions = [phrasing for cell in questions for phrasing in _phrasings(cell)]
-        answer = fields.get("markdown") or answer.strip()
-        if {"source", "metadata"} <= columns.fields.keys():
-            answer = _azure_answer(answer)
-        if _HTML.search(answer) and "`" not in answer:
-            answer = html_to_markdown(answer, address)
-    if "prompts" in fields:
-        fields["prompts"] = _prompts(fields["prompts"])
-    if fields.get("source", "").startswith("http"):
-        fields.setdefault("link", fields["source"])
-    return fields | {"questions": questions, "answer": answer}
-
-
-def html_to_markdown(markup: str, address: Address) -> str:
-    from qa_core.ingest.formats.html_outline import html_outline, parse_html
-
-    parts = html_outline(parse_html(markup), address)
-    return to_markdown(
-        [part if isinstance(part, Block) else Block("paragraph", part.text) for part in parts if part.text]
-    )
-
-
-def _phrasings(cell: str) -> list[str]:
-    lines = [one_line(line) for line in cell.split("\n") if line.strip()]
-    return lines if all(map(is_question, lines)) else [one_line(cell)]
-
-
-def _azure_answer(answer: str) -> str:
-    """Azure writes line breaks as \\n, parts a list's markers from their text, and keeps links that lead nowhere."""
-    answer = re.sub(r"(?m)^(\s*(?:\d+\.|\*)) +\n+", r"\1 ", answer.replace("\\n", "\n"))
-    return _DEAD_LINK.sub(r"\1", answer).strip()
-
-
-def _prompts(cell: str) -> list[tuple[str, str]]:
-    try:
-        prompts = [{name.lower(): value for name, value in prompt.items()} for prompt in json.loads(cell)]
-        prompts.sort(key=lambda prompt: prompt.get("displayorder", 0))
-        return [(prompt["displaytext"], str(prompt["qnaid"])) for prompt in prompts]
-    except (ValueError, KeyError, TypeError, AttributeError):
-        example = '[{"DisplayText": "Laptops", "QnaId": 7}]'
-        raise ThreadQAError(f"Its prompts {cell[:60]!r} cannot be read. Write them like {example}.") from None
 
 
 def _synonyms(sheet: Sheet, header: int) -> Iterator[tuple[str, dict[str, Any]]]:

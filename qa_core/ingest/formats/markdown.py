@@ -29,7 +29,7 @@ _parser.add_render_rule("footnote_anchor", lambda *_: "")
 
 
 def read(file: SourceFile, options: ReadOptions) -> Contents:
-    front, body = _split_front_matter(file.text())
+    front, body = _split_front_matter(file.text().replace("\xa0", " "))
     if front.get("draft") is True or front.get("published") is False:
         return Contents(
             skips=[Skip(file.name, "Its front matter marks it as unpublished.", failed=False)], withdrawn=True

@@ -76,9 +76,8 @@ def _lines(page: Any, address: Address) -> Iterator[Line]:
 
 
 def _rows(table: Any) -> list[Block]:
-    cells = [
-        [Block("paragraph", _readable((cell or "").replace("-\n", "-"))) for cell in row] for row in table.extract()
-    ]
+    texts = ([(cell or "").replace("-\n", "-") for cell in row] for row in table.extract())
+    cells = [[Block("paragraph", _readable(text)) for text in row] for row in texts]
     columns = [column for column in zip(*cells, strict=True) if any(cell.text for cell in column)]
     rows = [row for row in zip(*columns, strict=True) if any(cell.text for cell in row)]
     if len(columns) < 2 or len(rows) < 2:

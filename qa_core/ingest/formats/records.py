@@ -10,7 +10,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 
 from qa_core.content import Document, FaqEntry, Prompt, Section
 from qa_core.errors import ThreadQAError
-from qa_core.ingest.contents import Contents, Names, ReadOptions, Skip, SourceFile, clean, id_for
+from qa_core.ingest.contents import Contents, Names, ReadOptions, Skip, SourceFile, clean, id_for, one_line
 from qa_core.ingest.formats.text import text_blocks
 from qa_core.ingest.links import Address
 
@@ -33,7 +33,7 @@ Text = Annotated[str, BeforeValidator(_cleaned)]
 Terms = Annotated[
     list[Text],
     BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
-    AfterValidator(lambda terms: list(dict.fromkeys(filter(None, map(str.strip, terms))))),
+    AfterValidator(lambda terms: list(dict.fromkeys(filter(None, map(one_line, terms))))),
 ]
 
 
@@ -101,6 +101,7 @@ def read_records(records: Iterable[tuple[str, Any]], address: Address) -> Conten
                 found.append(record)
         except ThreadQAError as error:
             contents.skips.append(Skip(address.name, str(error), place))
+            contents.spared |= _identity(fields)
     ids = Names(*(record.id for record in found))
     for record in found:
         name = record.questions[0] if isinstance(record, EntryRecord) else record.title or record.text[:200]
@@ -131,10 +132,19 @@ def _parse(fields: Any) -> EntryRecord | DocumentRecord | SynonymRecord:
         problem = error.errors()[0]
         name = problem["loc"][0]
         if problem["type"] in ("missing", "value_error"):
-            raise ThreadQAError(f"It has no {name}. Fill that in or delete it.") from None
+            raise ThreadQAError(f"It has no {str(name).removesuffix('s')}. Fill that in or delete it.") from None
         shown = f"{name} {problem['input']!r:.60}"
         raise ThreadQAError(f"Its {shown} is not valid: {problem['msg']}. Correct it.") from None
     raise ThreadQAError('It is neither an entry, with "questions" and "answer", nor a document, with "text".')
+
+
+def _identity(fields: Any) -> set[str]:
+    match fields:
+        case {"id": str(key) | int(key)} if key != "":
+            return {str(key)}
+        case {"questions": [str(question), *_]} | {"questions": str(question)} | {"question": str(question)}:
+            return {one_line(question)}
+    return set()
 
 
 def _lines(text: str) -> Iterator[tuple[str, Any]]:
