@@ -41,6 +41,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Explanation:
+    query: str = ""  # what was searched for, after respelling and synonyms
     keywords: tuple[str, ...] = ()
     stages: tuple[Stage, ...] = ()
     reason: str = ""

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import AliasChoices, Field, SecretStr, ValidationError
@@ -7,13 +7,23 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from qa_core.errors import ThreadQAError
 
+Role = Literal["encoder", "reranker", "matcher", "reader"]
+
+DEFAULT_MODELS = {
+    "english": {
+        "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+        "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "matcher": "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "reader": "deepset/tinyroberta-squad2",
+    },
+    "multilingual": {"encoder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+}
+
 
 class EnvironmentSettings(BaseSettings):
     """Read from `THREADQA_*` variables unless given as arguments."""
 
-    model_config = SettingsConfigDict(
-        env_prefix="THREADQA_", env_ignore_empty=True, frozen=True, validate_by_name=True
-    )
+    model_config = SettingsConfigDict(env_prefix="THREADQA_", env_ignore_empty=True, frozen=True, validate_by_name=True)
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -31,10 +41,16 @@ class Settings(EnvironmentSettings):
     database_url: SecretStr | None = Field(None, validation_alias=AliasChoices("DATABASE_URL"))
 
     language: Literal["english", "multilingual"] = "english"
-    encoder: str | None = None  # by default, the language's own
-    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    reader: str = "deepset/tinyroberta-squad2"
+    encoder: str | None = None  # these three default to the language's own
+    reranker: str | None = None
+    reader: str | None = None
     threads: int | None = Field(None, ge=1)  # by default, the usable cores, at most four
     weights: Path | None = None  # another fit of the ranking and confidence weights
 
     precision: float = Field(0.9, gt=0, lt=1)
+
+    def model_names(self) -> dict[Role, str]:
+        """The hub name or folder of each model in use. The matcher starts from the re-ranker."""
+        chosen = {"encoder": self.encoder, "reranker": self.reranker, "matcher": self.reranker, "reader": self.reader}
+        defaults = DEFAULT_MODELS[self.language]
+        return {role: name for role in get_args(Role) if (name := chosen[role] or defaults.get(role))}

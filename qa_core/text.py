@@ -20,7 +20,12 @@ _ABBREVIATION = regex.compile(
     r"(?:\b(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Rev|Inc|Ltd|Co|Corp|Nos?|Figs?|Vol|Ave|Dept|al|vs?|cf"
     r"|ca?|e\.g|i\.e|approx|ext|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\s*\d+)\.$"
 )
+_MARKUP = regex.compile(r"!?\[([^][]*)\]\([^()\s]*\)|\*\*|`+")
 _stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
+
+
+def written_words(text: str) -> list[str]:
+    return [match[0] for match in WORD.finditer(text)]
 
 
 def words(text: str) -> list[str]:
@@ -61,3 +66,8 @@ def sentence_spans(text: str) -> list[Span]:
     if text[start:].strip():
         spans.append((start, len(text.rstrip())))
     return spans
+
+
+def without_markdown(text: str) -> str:
+    """Enough for matching, which needs the words but not the addresses."""
+    return _MARKUP.sub(lambda match: match[1] or "", text)

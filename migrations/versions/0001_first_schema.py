@@ -34,6 +34,56 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_collections")),
     )
     op.create_table(
+        "slack_jobs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=True),
+        sa.Column("user", sa.Text(), nullable=True),
+        sa.Column("channel", sa.Text(), nullable=True),
+        sa.Column("payload", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("happened_at", sa.Double(), nullable=False),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("place", sa.Double(), nullable=True),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("worker", sa.Text(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("strikes", sa.Integer(), nullable=False),
+        sa.Column("in_doubt", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_slack_jobs")),
+        sa.UniqueConstraint("key", name=op.f("uq_slack_jobs_key")),
+    )
+    op.create_index(op.f("ix_slack_jobs_lane_happened_at"), "slack_jobs", ["lane", "happened_at"], unique=False)
+    op.create_index(op.f("ix_slack_jobs_place"), "slack_jobs", ["place"], unique=False)
+    op.create_index(op.f("ix_slack_jobs_user_place"), "slack_jobs", ["user", "place"], unique=False)
+    op.create_index(
+        "uq_slack_jobs_held_lane",
+        "slack_jobs",
+        ["lane"],
+        unique=True,
+        sqlite_where=sa.text("worker IS NOT NULL"),
+        postgresql_where=sa.text("worker IS NOT NULL"),
+    )
+    op.create_table(
+        "slack_replies",
+        sa.Column("answer_id", sa.Text(), nullable=False),
+        sa.Column("lane", sa.Text(), nullable=False),
+        sa.Column("user", sa.Text(), nullable=True),
+        sa.Column("version", sa.Double(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("thread_ts", sa.Text(), nullable=True),
+        sa.Column("ts", sa.Text(), nullable=True),
+        sa.Column("is_ephemeral", sa.Boolean(), nullable=False),
+        sa.Column("repeats_question", sa.Boolean(), nullable=False),
+        sa.Column("shown", sa.Integer(), nullable=True),
+        sa.Column("listening", sa.Boolean(), nullable=False),
+        sa.Column("handed_over", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("answer_id", name=op.f("pk_slack_replies")),
+    )
+    op.create_index(op.f("ix_slack_replies_channel_ts"), "slack_replies", ["channel", "ts"], unique=False)
+    op.create_index(op.f("ix_slack_replies_lane"), "slack_replies", ["lane"], unique=False)
+    op.create_table(
         "turns",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("thread", sa.Text(), nullable=True),
@@ -50,6 +100,14 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_turns_created_at"), "turns", ["created_at"], unique=False)
     op.create_index(op.f("ix_turns_thread_created_at"), "turns", ["thread", "created_at"], unique=False)
+    op.create_table(
+        "vectors",
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("model", "digest", name=op.f("pk_vectors")),
+    )
     op.create_table(
         "sources",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -141,6 +199,7 @@ def upgrade() -> None:
         "passages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("content", sa.Text(), nullable=False),
         sa.Column("text_digest", sa.Text(), nullable=False),
         sa.Column("terms", sa.LargeBinary(), nullable=False),

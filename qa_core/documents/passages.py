@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from qa_core.content import Block, Document, Link, Section
+from qa_core.content import Block, Document, Link, Section, digest
 from qa_core.text import Span, hashed, sentence_spans, stems
 
 PASSAGE_CHARACTERS = 800
@@ -39,6 +39,11 @@ class Passage:
     def search_text(self) -> str:
         return f"{self.heading}\n{self.text}"
 
+    @property
+    def digest(self) -> str:
+        """Of all that its vectors depend on."""
+        return digest(f"{self.search_text}\0{[span for span, _ in self.sentences]}")
+
     @cached_property
     def sentences(self) -> list[tuple[Span, Block]]:
         """Where each sentence lies in `text`, and the block that it is part of."""
@@ -49,7 +54,11 @@ class Passage:
         return found
 
     def terms(self) -> np.ndarray:
-        return hashed(stems(" ".join((self.title, *self.headings, *self.keywords, self.text))))
+        """Hashed stems in order: of the outer headings, the innermost, then each sentence, each ended by a 0."""
+        *outer, innermost = (self.title, *self.headings)
+        sentences = (self.text[start:end] for (start, end), _ in self.sentences)
+        parts = (" ".join((*outer, *self.keywords)), innermost, *sentences)
+        return hashed(term for part in parts for term in (*stems(part), ""))
 
     def to_json(self) -> str:
         blocks = [(block.kind, block.text, block.links) for block in self.blocks]

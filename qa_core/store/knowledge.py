@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, UniqueConstraint, select
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
-from qa_core.content import FaqEntry, Prompt, digest
+from qa_core.content import FaqEntry, Prompt
 from qa_core.documents.passages import Passage
 from qa_core.store.base import Base, now
 
@@ -92,13 +92,14 @@ class EntryRow(Imported, Base):
 
 
 class PassageRow(Base):
-    """Never changed once written."""
+    """Only its position ever changes."""
 
     __tablename__ = "passages"
     __table_args__ = NEVER_REUSE_IDS
 
     id: Mapped[int] = mapped_column(primary_key=True)
     document_id: Mapped[int] = mapped_column(ForeignKey("documents.id", ondelete="CASCADE"), index=True)
+    position: Mapped[int]
     content: Mapped[str]  # `Passage.to_json`
     text_digest: Mapped[str]  # finds its vectors
     terms: Mapped[bytes]  # its hashed words, so that starting need not read the text
@@ -119,9 +120,11 @@ class DocumentRow(Imported, Base):
         self.passages = [
             kept[content].pop()
             if kept[content := passage.to_json()]
-            else PassageRow(content=content, text_digest=digest(passage.search_text), terms=passage.terms().tobytes())
+            else PassageRow(content=content, text_digest=passage.digest, terms=passage.terms().tobytes())
             for passage in passages
         ]
+        for position, row in enumerate(self.passages):
+            row.position = position
         self.updated_at = now()
 
 

@@ -1,0 +1,87 @@
+"""Choosing the part of a passage to show, so that it makes sense alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+from qa_core.documents.passages import Passage
+from qa_core.documents.reader import Extract
+from qa_core.text import Span
+
+QUOTE_CHARACTERS = 500
+SENTENCE_SHARPNESS = 10
+MIN_SPAN_MARGIN = -8.0  # below this the reader has found nothing worth marking
+
+# These are answered by a sentence, not by a name or a number.
+_WANTS_SENTENCE = regex.compile(
+    r"(?:^|[.!?] )\W*(?:and |but |so )?(?:how (?:do|can|should|would) (?:i|we|you)\b|how to\b"
+    r"|(?:is|are|am|do|does|can|could|may|should|must|will|would)\b(?!.*\b(?:or|what|when|where|who|which|how)\b))",
+    regex.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    span: Span | None = None
+
+
+def wants_sentence(question: str) -> bool:
+    return bool(_WANTS_SENTENCE.search(question))
+
+
+def unseen(passage: Passage, shown: str) -> list[bool]:
+    return [passage.text[start:end].strip() not in shown for (start, end), _ in passage.sentences]
+
+
+def quote(passage: Passage, question: str, scores: np.ndarray, extract: Extract | None, shown: str = "") -> Quote:
+    """The run of whole sentences likeliest to hold the answer, leaving out those already `shown`."""
+    spans = [span for span, _ in passage.sentences]
+    chances = np.exp(SENTENCE_SHARPNESS * (scores - scores.max()))
+    chances /= chances.sum()
+    if extract:
+        chances += extract.by_sentence * (3 if extract.margin > 0 else 1)
+    fresh = unseen(passage, shown)
+    fresh = fresh if any(fresh) else [True] * len(spans)
+    chosen = max(
+        (_run(passage, first, fresh) for first in range(len(spans)) if fresh[first]),
+        key=lambda run: chances[run].sum(),
+    )
+    text, starts = "", {}
+    for index in chosen:
+        if text:
+            text += passage.text[spans[index - 1][1] : spans[index][0]] if index - 1 in starts else "\n"
+        starts[index] = len(text)
+        text += passage.text[slice(*spans[index])]
+    if extract is None or extract.margin < MIN_SPAN_MARGIN:
+        return Quote(text)
+
+    start, end = extract.span
+    touched = [index for index in chosen if spans[index][0] < end and start < spans[index][1]]
+    if not touched:
+        return Quote(text)
+    first, last = touched[0], touched[-1]
+    if wants_sentence(question):
+        start, end = 0, len(passage.text)
+    start = starts[first] + max(start - spans[first][0], 0)
+    end = starts[last] + min(end, spans[last][1]) - spans[last][0]
+    return Quote(text, (end - len(text[start:end].lstrip("• \n")), end))
+
+
+def _run(passage: Passage, first: int, usable: list[bool]) -> list[int]:
+    """As many sentences from `first` on as fit, after the lead-in if it starts within a list."""
+    sentences = passage.sentences
+    run = [first]
+    size = sentences[first][0][1] - sentences[first][0][0]
+    if sentences[first][1].kind != "paragraph":
+        prose = [index for index in range(first) if sentences[index][1].kind == "paragraph"]
+        if prose and size + (lead := sentences[prose[-1]][0][1] - sentences[prose[-1]][0][0] + 1) <= QUOTE_CHARACTERS:
+            run.insert(0, prose[-1])
+            size += lead
+    for index in range(first + 1, len(sentences)):
+        size += sentences[index][0][1] - sentences[index - 1][0][1]
+        if size > QUOTE_CHARACTERS or not usable[index]:
+            break
+        run.append(index)
+    return run

@@ -1,0 +1,133 @@
+"""The FAQ, ready to search."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+
+from qa_core.content import Block, Document, FaqEntry, Section
+from qa_core.documents.passages import Passage, split_passages
+from qa_core.faq.phrasings import Match, Phrasings, Speller, grams
+from qa_core.ranking.hit import Hit, feature_rows
+from qa_core.search.passages import Indexed, PassageIndex
+from qa_core.search.query import Query, Target
+from qa_core.store.vectors import VectorStore
+from qa_core.text import without_markdown
+
+BY_PHRASING, BY_ANSWER = 8, 10  # entries shortlisted each way
+ANSWER_CHARACTERS = 8_000  # of an answer that are searched
+
+
+@dataclass(frozen=True)
+class StoredEntry:
+    id: int
+    source_id: int | None
+    collection: str
+    entry: FaqEntry
+
+
+@dataclass(frozen=True)
+class Analysed:
+    vectors: list[np.ndarray]  # of its questions
+    grams: list[np.ndarray]
+    passages: list[Indexed]
+
+
+def entry_passages(entry: FaqEntry) -> list[Passage]:
+    """An entry as a small document: its first question is the title, over its other phrasings and its answer."""
+    title, *others = entry.questions
+    answer = without_markdown(entry.answer[:ANSWER_CHARACTERS]).split("\n\n")
+    blocks = [Block("paragraph", " ".join(text.split())) for text in (*others, *answer) if text.strip()]
+    return split_passages(Document("", title, (Section((), tuple(blocks or [Block("paragraph", title)])),)))
+
+
+def matcher_text(phrasing: str, entry: FaqEntry) -> str:
+    """What Keyword-BERT compares a question with."""
+    return " ".join(f"{phrasing} {without_markdown(entry.answer[:ANSWER_CHARACTERS])}".split())
+
+
+def analyse(entries: Sequence[FaqEntry], vectors: VectorStore) -> dict[FaqEntry, Analysed]:
+    passages = [entry_passages(entry) for entry in entries]
+    question_vectors = iter(vectors.questions([question for entry in entries for question in entry.questions]))
+    passage_vectors = iter(vectors.passages(list(chain.from_iterable(passages))))
+    return {
+        entry: Analysed(
+            [next(question_vectors) for _ in entry.questions],
+            [grams(question) for question in entry.questions],
+            [Indexed(passage.to_json(), passage.terms(), next(passage_vectors)) for passage in own],
+        )
+        for entry, own in zip(entries, passages, strict=True)
+    }
+
+
+class FaqIndex:
+    def __init__(self, entries: Sequence[StoredEntry], vectors: VectorStore, earlier: "FaqIndex | None" = None) -> None:
+        """Only what `earlier`, an index with the same encoder, does not hold is read or embedded."""
+        self.entries = {stored.id: stored for stored in entries}
+        known = earlier._analysed if earlier else {}
+        known = known | analyse([stored.entry for stored in entries if stored.entry not in known], vectors)
+        self._analysed: dict[FaqEntry, Analysed] = {stored.entry: known[stored.entry] for stored in entries}
+        parts = [known[stored.entry] for stored in entries]
+
+        self.speller = Speller([text for part in parts for text in part.grams])
+        self.phrasings = Phrasings(
+            [question for stored in entries for question in stored.entry.questions],
+            [Target("entry", stored.id) for stored in entries for _ in stored.entry.questions],
+            np.array([self.speller.join(*row) for part in parts for row in zip(part.vectors, part.grams, strict=True)]),
+        )
+        self.answers = PassageIndex([passage for part in parts for passage in part.passages])
+        self._ids = np.array(list(self.entries), np.int64)
+        self._answer_owners = np.repeat(self._ids, [len(part.passages) for part in parts])
+        self.visible = lru_cache(maxsize=64)(self._visible)
+
+    def prompted(self, key: str, after: Target | None, collections: frozenset[str]) -> StoredEntry | None:
+        """Ids are unique only within a source, so a prompt leads to its own source's entry if there is one."""
+        parent = self._stored(after)
+        named = [
+            stored for stored in self.entries.values() if stored.entry.id == key and stored.collection in collections
+        ]
+        return max(named, key=lambda stored: bool(parent and stored.source_id == parent.source_id), default=None)
+
+    def offered_by(self, target: Target | None, collections: frozenset[str]) -> list[int]:
+        parent = self._stored(target)
+        found = [self.prompted(prompt.entry, target, collections) for prompt in parent.entry.prompts] if parent else []
+        return [stored.id for stored in found if stored]
+
+    def shortlist(self, query: Query, matches: Mapping[Target, Match], visible: np.ndarray) -> list[Hit]:
+        bm25 = self.answers.terms.scores(query.terms, query.weights)
+        found = self.answers.search(query, bm25, np.isin(self._answer_owners, visible), BY_ANSWER)
+        matched = {target.id: match for target, match in matches.items() if target.kind == "entry"}
+        nearest = list(matched)[:3]
+        likeliest = sorted(matched, key=lambda key: -matched[key].features["phrasing_ridge"])[:BY_PHRASING]
+        ids = np.unique([*self._answer_owners[found], *nearest, *likeliest])
+        if not len(ids):
+            return []
+        rows = np.flatnonzero(np.isin(self._answer_owners, ids))
+        columns = self.answers.describe(query, bm25, rows).columns
+        first = np.flatnonzero(np.diff(self._answer_owners[rows], prepend=-1))
+        best_of = {"ridge": np.add, "worst_miss": np.minimum}
+        columns = {name: best_of.get(name, np.maximum).reduceat(values, first) for name, values in columns.items()}
+        # Judged for the neighbourhood, not the entry: no entry gains by its number of phrasings.
+        counts = [max(matched[key].phrasings, 1) for key in likeliest[:5]] or [1]
+        many = 1 - len(counts) / sum(counts)
+
+        hits = []
+        for key, features in zip(self._answer_owners[rows][first].tolist(), feature_rows(columns), strict=True):
+            match = matched.get(key) or Match()
+            features |= {"phrasing_cosine": features["heading_cosine"]} | match.features | query.features
+            if query.context:
+                features["recent"] = query.context.recent.get(Target("entry", key), 0.0)
+            phrasing = match.phrasing or self.entries[key].entry.questions[0]
+            hits.append(Hit(Target("entry", key), {"sparse_faq": 1 - many, "rich_faq": many}, features, phrasing))
+        return hits
+
+    def _stored(self, target: Target | None) -> StoredEntry | None:
+        return self.entries.get(target.id) if target and target.kind == "entry" else None
+
+    def _visible(self, collections: frozenset[str]) -> np.ndarray:
+        wanted = [
+            stored.collection in collections and not stored.entry.context_only for stored in self.entries.values()
+        ]
+        return self._ids[np.array(wanted, bool)]

@@ -1,0 +1,126 @@
+"""Matching a question against stored ones, by meaning and by spelling: the editors', and those that votes taught."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from qa_core.runtime.encoder import unit
+from qa_core.search.query import Query, Target
+from qa_core.search.ridge import neighbour_weights
+from qa_core.search.terms import largest
+from qa_core.text import hashed, words
+
+NEIGHBOURS = 96
+SPELLING_SHARE = 0.3
+SPELLING_WIDTH = 1024
+GRAM_BUCKETS = 2**18
+DISLIKE = -0.3  # a thumbs-down in the regression, where a phrasing is 1
+ALIKE = 0.45  # a vote on a question less similar than this says nothing
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """One person's word on whether a target answers a question."""
+
+    target: Target
+    question: str
+    user: str
+    liked: bool
+
+
+@dataclass
+class Match:
+    features: dict[str, float] = field(default_factory=dict)
+    phrasing: str = ""
+    phrasings: int = 0  # among the neighbours
+    sway: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # of each voter
+
+
+@lru_cache(maxsize=50_000)
+def _word_grams(word: str) -> np.ndarray:
+    padded = f" {word} "
+    return hashed(padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1))
+
+
+def grams(text: str) -> np.ndarray:
+    return np.unique(np.concatenate([np.empty(0, np.uint32), *map(_word_grams, words(text))]))
+
+
+class Speller:
+    """Joins a text's vector to the TF-IDF of its character n-grams, hashed with signs to a fixed width."""
+
+    def __init__(self, texts: Sequence[np.ndarray]) -> None:
+        counts = np.bincount(np.concatenate([np.empty(0, np.uint32), *texts]) % GRAM_BUCKETS, minlength=GRAM_BUCKETS)
+        self._idf = (np.log((len(texts) + 1) / (np.maximum(counts, 1) + 1)) + 1).astype(np.float32)
+
+    def join(self, vector: np.ndarray, text: np.ndarray) -> np.ndarray:
+        signed = self._idf[text % GRAM_BUCKETS] * np.where(text >> 31, -1, 1)
+        spelling = unit(np.bincount((text >> 18) % SPELLING_WIDTH, signed, SPELLING_WIDTH))
+        return np.concatenate([vector * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5])
+
+
+@dataclass(frozen=True)
+class Phrasings:
+    """A row for each stored question and its target."""
+
+    texts: Sequence[str]
+    targets: Sequence[Target]
+    rows: np.ndarray  # as `Speller.join` gives them
+    lessons: Sequence[Lesson] = ()  # one a row, if votes taught these
+
+    @cached_property
+    def entry_ids(self) -> np.ndarray:
+        return np.array([key if kind == "entry" else 0 for kind, key in self.targets], np.int64)
+
+    @cached_property
+    def passage_ids(self) -> np.ndarray:
+        return np.array([key if kind == "passage" else 0 for kind, key in self.targets], np.int64)
+
+    @cached_property
+    def users(self) -> np.ndarray:
+        return np.array([lesson.user for lesson in self.lessons])
+
+
+def match_phrasings(
+    query: Query, speller: Speller, stores: Sequence[tuple[Phrasings, np.ndarray]]
+) -> dict[Target, Match]:
+    """`stores` pairs each set of phrasings with the rows of it that may be used."""
+    asked = speller.join(query.vector, grams(query.text))
+    near = []
+    for store, allowed in stores:
+        if allowed.any():
+            similarities = np.where(allowed, store.rows @ asked, -2)
+            best = largest(similarities, min(NEIGHBOURS, int(allowed.sum())))
+            near += [(value, store, row) for value, row in zip(similarities[best].tolist(), best.tolist(), strict=True)]
+    near = sorted(near, key=lambda found: -found[0])[:NEIGHBOURS]
+    if not near:
+        return {}
+    neighbours = np.array([store.rows[row] for _, store, row in near])
+    weights = neighbour_weights(neighbours, np.array([found[0] for found in near], np.float32))
+    width = len(query.vector)
+    spellings = neighbours[:, width:] @ asked[width:] / SPELLING_SHARE
+
+    matches: dict[Target, Match] = defaultdict(Match)
+    for (similarity, store, row), weight, spelling in zip(near, weights.tolist(), spellings.tolist(), strict=True):
+        match, lesson = matches[store.targets[row]], store.lessons[row] if store.lessons else None
+        if lesson:
+            closeness = (max(similarity - ALIKE, 0) / (1 - ALIKE)) ** 2
+            _combine(match, "liked" if lesson.liked else "disliked", closeness, max)
+            match.sway[lesson.user] = max(match.sway[lesson.user], closeness)
+        if lesson and not lesson.liked:
+            _combine(match, "phrasing_ridge", DISLIKE * weight, float.__add__)
+            continue
+        _combine(match, "phrasing_ridge", weight, float.__add__)
+        if store.targets[row].kind == "entry":
+            _combine(match, "phrasing_cosine", (similarity - SPELLING_SHARE * spelling) / (1 - SPELLING_SHARE), max)
+            _combine(match, "phrasing_spelling", spelling, max)
+            match.phrasing = match.phrasing or store.texts[row]
+            match.phrasings += 1
+    return dict(matches)
+
+
+def _combine(match: Match, name: str, value: float, how: Callable[[float, float], float]) -> None:
+    match.features[name] = how(match.features.get(name, 0.0), float(value))

@@ -1,0 +1,73 @@
+"""The way of one question, from a message and its thread to a reply. It reads a snapshot and stores nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from qa_core.dialogue.history import Exchange
+from qa_core.dialogue.readings import Reading, readings
+from qa_core.dialogue.resolver import wants_more
+from qa_core.ranking.candidates import best_candidates, disagree
+from qa_core.ranking.cascade import Budget, refine
+from qa_core.ranking.decision import OFFER_SHARE, answer_line, confidence_without, decide
+from qa_core.ranking.hit import Hit
+from qa_core.ranking.retrieval import Retrieved, Scope, retrieve
+from qa_core.ranking.trace import Trace
+from qa_core.reply import Explanation, Reply
+from qa_core.search.snapshot import Snapshot
+
+BUDGET = Budget()
+DOUBT = 0.1  # added to retrieval's confidence, so that two weak results do not overrule how a message reads
+
+
+@dataclass(frozen=True)
+class Outcome:
+    reply: Reply  # with no `answer_id` yet
+    hits: list[Hit]  # best first
+    reading: Reading
+
+
+def answer(
+    message: str,
+    history: Sequence[Exchange],
+    snapshot: Snapshot,
+    collections: frozenset[str],
+    budget: Budget = BUDGET,
+    trace: Trace | None = None,
+) -> Outcome:
+    weights = snapshot.models.weights
+    line = answer_line(weights, snapshot.models.settings.precision)
+    trace = trace or Trace(snapshot)
+    shown = "\n".join(turn.quote for turn in history) if wants_more(message) else ""
+    scope = Scope.in_thread(snapshot, collections, history, shown)
+
+    options = readings(message, history, snapshot)
+    trace.done("resolve")
+    reading, found = _likeliest(options, scope, line, trace)
+    hits = found.hits if found.settled else refine(reading.query, found.hits, snapshot, trace, budget)
+
+    chosen = best_candidates(hits, reading.query.text, snapshot, shown)
+    candidates = tuple(chosen.values())
+    kind, reason = decide(candidates[0].confidence if candidates else 0.0, line)
+    conflict = kind != "none" and len(candidates) > 1 and disagree(*candidates[:2])
+    if conflict:
+        first, second, *_ = chosen
+        conflict = min(confidence_without(*pair, hits, weights) for pair in ((first, second), (second, first))) >= line
+    text = reading.query.text
+    keywords = tuple(text[start:end] for start, end in snapshot.keywords.spans(text))
+    trace.done("reply")
+
+    reply = Reply("", kind, candidates, message, reading.resolved, reading.query.context is not None, conflict)
+    suggestions = sum(candidate.confidence >= OFFER_SHARE * line for candidate in candidates) if kind != "none" else 0
+    explanation = Explanation(text, keywords, tuple(trace.stages), reason)
+    return Outcome(replace(reply, suggestions=suggestions, explanation=explanation), hits, reading)
+
+
+def _likeliest(options: Sequence[Reading], scope: Scope, line: float, trace: Trace) -> tuple[Reading, Retrieved]:
+    """The reading that is likely in itself, and that the knowledge base can answer."""
+    tried: list[tuple[float, Reading, Retrieved]] = []
+    for reading in options:
+        if any(merit >= reading.chance * (1 + DOUBT) for merit, *_ in tried):
+            break
+        found = retrieve(reading.query, scope, line, trace)
+        tried.append((reading.chance * (found.confidence + DOUBT), reading, found))
+    return max(tried, key=lambda attempt: attempt[0])[1:]

@@ -1,0 +1,116 @@
+"""The cheap stage: the FAQ first, and the documents unless the FAQ is sure."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from qa_core.dialogue.history import Exchange
+from qa_core.faq.phrasings import Match, match_phrasings
+from qa_core.ranking.hit import Hit
+from qa_core.ranking.scoring import calibrate, rank
+from qa_core.ranking.trace import Trace
+from qa_core.search.query import Query, Target
+from qa_core.search.snapshot import Snapshot
+
+SURE = 0.9  # an entry this likely is given with no model run and no document searched
+FOR_A_PERSON = 0.4  # an "always a person" entry this likely keeps the documents out
+SWAYED = 0.05  # a voter with more say than this is checked against everyone else
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What one question may be answered from."""
+
+    snapshot: Snapshot
+    collections: frozenset[str]
+    offered: Collection[int] = ()  # context-only entries that the last answer led to
+    excluded: Collection[Target] = ()
+    documents: bool = True
+
+    @classmethod
+    def in_thread(
+        cls, snapshot: Snapshot, collections: frozenset[str], history: Sequence[Exchange], shown: str
+    ) -> "Scope":
+        """`shown` is the text that must not come again."""
+        offered = snapshot.faq.offered_by(history[-1].target, collections) if history else []
+        targets = [turn.target for turn in history if shown and turn.quote and turn.target]
+        excluded = [key for key in targets if key.kind == "entry" or snapshot.documents.used_up(key.id, shown)]
+        return cls(snapshot, collections, offered, excluded)
+
+    @cached_property
+    def entries(self) -> np.ndarray:
+        ids = np.append(self.snapshot.faq.visible(self.collections), np.array(self.offered, np.int64))
+        return ids[~np.isin(ids, self._excluded("entry"))] if self.excluded else ids
+
+    @cached_property
+    def passages(self) -> np.ndarray:
+        index = self.snapshot.documents
+        rows = index.visible(self.collections if self.documents else frozenset())
+        return rows & ~np.isin(index.ids, self._excluded("passage")) if self.excluded else rows
+
+    def matches(self, query: Query, without: str | None = None) -> dict[Target, Match]:
+        faq, learned = self.snapshot.faq, self.snapshot.learned
+        stores = [(faq.phrasings, np.isin(faq.phrasings.entry_ids, self.entries))]
+        if learned.lessons:
+            usable = np.isin(learned.entry_ids, self.entries)
+            usable |= np.isin(learned.passage_ids, self.snapshot.documents.ids[self.passages])
+            stores.append((learned, usable if without is None else usable & (learned.users != without)))
+        return match_phrasings(query, faq.speller, stores)
+
+    def _excluded(self, kind: str) -> list[int]:
+        return [target.id for target in self.excluded if target.kind == kind]
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    hits: list[Hit]  # best first
+    settled: bool = False  # no model need look at them
+
+    @property
+    def confidence(self) -> float:
+        return self.hits[0].confidence if self.hits else 0.0
+
+
+def retrieve(query: Query, scope: Scope, cut: float, trace: Trace) -> Retrieved:
+    """`cut` is the confidence needed to answer."""
+    matches = scope.matches(query)
+    found = _search(query, scope, matches, trace)
+    sway: Counter[str] = Counter()
+    for match in matches.values():
+        sway |= Counter(match.sway)
+    if not sway or sway.most_common(1)[0][1] < SWAYED:
+        return found
+
+    # No one person may take away an answer that the editors' phrasings, or other people's votes, give.
+    others = _search(query, scope, scope.matches(query, without=sway.most_common(1)[0][0]), trace)
+    if others.confidence < cut:
+        return found
+    best = others.hits[0]
+    if best.target.kind == "passage" and not best.features.get("liked"):
+        return found
+    if found.hits[0].target == best.target and (found.settled or found.confidence >= others.confidence):
+        return found
+    # They still count against it, as far as the line.
+    best.confidence = max(cut, *(hit.confidence for hit in found.hits if hit.target == best.target), 0.0)
+    return replace(others, settled=True)
+
+
+def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Trace) -> Retrieved:
+    snapshot, weights = scope.snapshot, scope.snapshot.models.weights
+
+    def ranked(hits: list[Hit], stage: str) -> list[Hit]:
+        hits = rank(weights, "retrieved", hits)
+        calibrate(weights, hits)
+        trace.done(stage, hits)
+        return hits
+
+    hits = ranked(snapshot.faq.shortlist(query, matches, scope.entries), "faq") if len(scope.entries) else []
+    if hits and hits[0].confidence >= SURE:
+        return Retrieved(hits, settled=True)
+    if hits and hits[0].confidence >= FOR_A_PERSON and snapshot.faq.entries[hits[0].target.id].entry.always_person:
+        return Retrieved(hits)
+    passages = snapshot.documents.shortlist(query, matches, scope.passages)
+    return Retrieved(ranked(hits + passages, "passages") if passages else hits)

@@ -1,0 +1,42 @@
+"""Ordering the candidates, and how far to trust each."""
+
+import math
+from collections.abc import Sequence
+
+from qa_core.ranking.hit import Hit
+from qa_core.ranking.weights import Weights, blended, sigmoid
+
+SHOWN = 3
+
+
+def rank(weights: Weights, stage: str, hits: Sequence[Hit]) -> list[Hit]:
+    for hit in hits:
+        hit.stage, hit.score = stage, blended(weights[stage], hit.blend, hit.features)
+    ranked = sorted(hits, key=lambda hit: -hit.score)
+    odds = [math.exp(hit.score - ranked[0].score) for hit in ranked]
+    total = sum(odds)
+    for hit, chance in zip(ranked, odds, strict=True):
+        hit.share = chance / total
+    return ranked
+
+
+def standing(ranked: Sequence[Hit], place: int) -> dict[str, float]:
+    """A candidate's own features, and how it stands against its rivals."""
+    hit = ranked[place]
+    allies = [other for other in ranked if other is hit or (hit.says and other.says == hit.says)]
+    rival = next((other.score for other in ranked if other not in allies), -math.inf)
+    share = sum(other.share for other in allies)
+    return hit.features | {
+        "share": share,
+        "log_share": math.log(max(share, 1e-3)) / 3,
+        "lead": max(-6.0, min(hit.score - rival, 6.0)) / 4,
+        "first": float(place == 0),
+    }
+
+
+def calibrate(weights: Weights, ranked: Sequence[Hit]) -> None:
+    ceiling = 1.0
+    for place, hit in enumerate(ranked):
+        model = weights[f"{hit.stage}_confidence"]
+        chance = sigmoid(blended(model, hit.blend, standing(ranked, place))) if place < 2 * SHOWN else 0.0
+        hit.confidence = ceiling = min(ceiling, chance)

@@ -1,0 +1,69 @@
+"""The models and weights that answer together."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from qa_core.documents.reader import Reader
+from qa_core.documents.reranker import Reranker
+from qa_core.faq.matcher import Matcher
+from qa_core.progress import Progress, silent
+from qa_core.ranking.weights import Weights, load_weights
+from qa_core.runtime.cache import exported_models
+from qa_core.runtime.encoder import Encoder
+from qa_core.runtime.session import usable_threads
+from qa_core.settings import Role, Settings
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a training changed. A part that is None stays as it ships."""
+
+    encoder: bytes | None = None
+    matcher: bytes | None = None
+    weights: Weights | None = None
+
+
+class Models:
+    """Each loads when first used. A stage with no model for the language is None, and stands aside."""
+
+    def __init__(self, settings: Settings, trained: Trained | None = None, progress: Progress = silent) -> None:
+        self.settings = settings
+        self.trained = trained or Trained()
+        self.threads = settings.threads or usable_threads()
+        self.weights = self.trained.weights or load_weights(settings.weights)
+        self._folders = exported_models(settings.model_names(), settings.cache, progress)
+        self.roles = self._folders.keys()
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        folder, trained = self._folders["encoder"], self.trained.encoder
+        return Encoder(folder, trained) if trained else _pretrained(Encoder, folder)
+
+    @cached_property
+    def matcher(self) -> Matcher | None:
+        if self.trained.matcher:
+            return Matcher(self._folders["matcher"], self.threads, self.trained.matcher)
+        return self._optional(Matcher, "matcher")
+
+    @cached_property
+    def reranker(self) -> Reranker | None:
+        return self._optional(Reranker, "reranker")
+
+    @cached_property
+    def reader(self) -> Reader | None:
+        return self._optional(Reader, "reader")
+
+    def load(self, *, matcher: bool, documents: bool) -> None:
+        for name in ["encoder"] + ["matcher"] * matcher + ["reranker", "reader"] * documents:
+            getattr(self, name)
+
+    def _optional(self, kind: type, role: Role) -> Any:
+        return _pretrained(kind, self._folders[role], self.threads) if role in self._folders else None
+
+
+@lru_cache(maxsize=8)
+def _pretrained(kind: type, folder: Path, *arguments: int) -> Any:
+    """One copy a process, however many knowledge bases and trained versions use it."""
+    return kind(folder, *arguments)
