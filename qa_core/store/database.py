@@ -1,15 +1,18 @@
 """Opening a database, and transactions on it."""
 
+import re
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session, sessionmaker
 
 from qa_core.errors import ThreadQAError
@@ -18,6 +21,10 @@ from qa_core.store.base import Base
 from qa_core.store.schema import migrate
 
 BUSY_SECONDS = 30
+# A server that has vanished must fail a call soon, not after the system's quarter of an hour.
+NETWORK_LIMITS = {"connect_timeout": "10", "keepalives_idle": "30", "tcp_user_timeout": "30000"}
+
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 class Database:
@@ -26,28 +33,43 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         self.url = database_url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self._writing = threading.Lock()
         try:
-            self.engine = _sqlite_engine(self.url) if self.is_sqlite else create_engine(self.url, pool_pre_ping=True)
+            self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
+            event.listen(self.engine, "before_cursor_execute", _replace_unstorable, retval=True, named=True)
             self._writer = self.engine.execution_options(writes=True)
             self._writes = sessionmaker(self._writer, expire_on_commit=False)
             migrate(self)
         except (DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).splitlines()[0]
             raise ThreadQAError(
-                f"Cannot open the database at {self.url}: {cause}. Check THREADQA_HOME or DATABASE_URL."
+                f"Cannot open the database at {self}: {cause}. Check THREADQA_HOME or DATABASE_URL."
             ) from error
+
+    def __str__(self) -> str:
+        """Where it is, without a password."""
+        return str(self.url.database if self.is_sqlite else self.url.set(drivername="postgres", query={}))
 
     def read(self) -> Session:
         """Use in a `with`; nothing is committed."""
         return Session(self.engine, expire_on_commit=False)
 
-    def write(self) -> AbstractContextManager[Session]:
+    @contextmanager
+    def write(self) -> Iterator[Session]:
         """One transaction, committed unless the block raises. Keep it short: SQLite has one writer at a time."""
-        return self._writes.begin()
+        with self._turn_to_write(), self._writes.begin() as session:
+            yield session
 
-    def write_connection(self) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def write_connection(self) -> Iterator[Connection]:
         """As `write`, without the cost of a session."""
-        return self._writer.begin()
+        with self._turn_to_write(), self._writer.begin() as connection:
+            yield connection
+
+    def snapshot(self) -> Connection:
+        """Use in a `with`: every query sees the same moment, and holds up no writer."""
+        connection = self.engine.connect()
+        return connection if self.is_sqlite else connection.execution_options(isolation_level="REPEATABLE READ")
 
     def insert(self, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that can say what to do on a conflict."""
@@ -57,7 +79,7 @@ class Database:
     def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
         """Hold a name against every other process and replica, and tell whether it was had. A crash frees it."""
         if self.is_sqlite:
-            file_lock = FileLock(f"{self.url.database}.{name}.lock")
+            file_lock = FileLock(f"{self.url.database}.{name}.lock", mode=0o600)
             try:
                 file_lock.acquire(blocking=wait)
             except TimeoutError:
@@ -70,10 +92,31 @@ class Database:
             return
         take = func.pg_advisory_xact_lock if wait else func.pg_try_advisory_xact_lock
         with self.engine.begin() as connection:
+            # Hosts end transactions that sit idle, and this one may wait out a whole training.
+            connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
             yield connection.scalar(select(take(zlib.crc32(name.encode())))) is not False
+
+    def scrub(self) -> None:
+        """Empty SQLite's write-ahead log, where erased text would linger."""
+        if self.is_sqlite:
+            with closing(self.engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """SQLite's own waiting is a poll, with sleeps of up to 100 ms, so this process's threads queue here."""
+        if not self.is_sqlite:
+            yield
+            return
+        if not self._writing.acquire(timeout=BUSY_SECONDS):
+            raise OperationalError(None, None, sqlite3.OperationalError("database is locked"))
+        try:
+            yield
+        finally:
+            self._writing.release()
 
 
 def database_url(settings: Settings) -> URL:
@@ -91,17 +134,40 @@ def database_url(settings: Settings) -> URL:
     return url
 
 
+def _replace_unstorable(statement: str, parameters: Any, **_: Any) -> tuple[str, Any]:
+    """PostgreSQL refuses NUL and both refuse half a surrogate pair; the two must hold the same, to move between."""
+    return statement, _storable(parameters)
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
+    if isinstance(value, dict):
+        return {name: _storable(item) for name, item in value.items()}
+    return type(value)(map(_storable, value)) if type(value) in (list, tuple) else value
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    url = url.update_query_dict({"client_encoding": "utf8", **NETWORK_LIMITS, **url.query})
+    return create_engine(url, hide_parameters=True, pool_pre_ping=True, pool_size=10, max_overflow=10)
+
+
 def _sqlite_engine(url: URL) -> Engine:
     file = Path(str(url.database))
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not file.exists():
+        # A folder that holds other things, or is someone else's, is not ours to close. The file is private anyway.
+        if not any(file.parent.iterdir()):
+            with suppress(PermissionError):
+                file.parent.chmod(0o700)
         file.touch(mode=0o600)
-    engine = create_engine(url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}, max_overflow=-1)
+    options = {"timeout": BUSY_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=options, hide_parameters=True, pool_size=16, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         # Two processes that switch a new file to WAL at once fail instead of waiting.
-        with FileLock(f"{file}.open.lock"):
+        with FileLock(f"{file}.open.lock", mode=0o600):
             connection.execute("PRAGMA journal_mode=WAL")
         connection.executescript("PRAGMA foreign_keys=ON; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
 
