@@ -34,6 +34,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_collections")),
     )
     op.create_table(
+        "model_versions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("base", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("parts", sa.JSON(), nullable=False),
+        sa.Column("figures", sa.JSON(), nullable=False),
+        sa.Column("exam_share", sa.Double(), nullable=False),
+        sa.Column("live", sa.Boolean(), nullable=False),
+        sa.Column("kept", sa.Boolean(), nullable=False),
+        sa.Column("people", sa.JSON(), nullable=False),
+        sa.Column("encoder_name", sa.Text(), nullable=True),
+        sa.Column("encoder", sa.LargeBinary(), nullable=True),
+        sa.Column("matcher", sa.LargeBinary(), nullable=True),
+        sa.Column("weights", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model_versions")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "slack_jobs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
