@@ -1,0 +1,185 @@
+"""Whether a message is meant for the bot, and what it asks."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.slack.asking.answering import ANY_KIND, Question, answer, retract, say
+from bot.slack.asking.messages import Message, is_spoken, message_id
+from bot.slack.asking.replies import ReplyRow
+from bot.slack.asking.turns import stored_turn
+from bot.slack.client import every
+from bot.slack.delivery.jobs import Job
+from bot.slack.services import Services
+from qa_core.curation.channels import ChannelRow, channel_settings
+from qa_core.dialogue.small_talk import is_small_talk
+from qa_core.ingest.formats.mrkdwn import to_plain
+from qa_core.reply import Kind
+from qa_core.store.base import now
+
+CONVERSATION_GAP = timedelta(minutes=30)  # after this, a direct message starts afresh
+INTRODUCTION = "Ask me a question in words, and I'll answer from the team's FAQ and documents."
+STILL_HERE = "I'm listening. Ask your question in this thread."
+
+_ASKS = re.compile(
+    r"[?？؟]|(?:^|[.!,:;-] +)(?:who|what|when|where|which|why|how|is|are|am|do|does|did|can|could|should|would|will|may"
+    r"|has|have|any(?:one|body))\b|\bhow (?:do|to|can)\b|\b(?:i|we) (?:need|want|forgot|lost|can[’']?t|cannot)\b"
+    r"|^(?:need|forgot|lost|help|can[’']?t|cannot|unable)\b|\b(?:looking for|wondering|locked out|please help)\b"
+    r"|\b(?:not|n[’']?t|isn[’']?t|doesn[’']?t|won[’']?t|stopped) (?:work|load|connect|start|open)",
+    re.IGNORECASE,
+)
+
+
+def may_concern_bot(services: Services, message: Message) -> bool:
+    """Asked before anything is stored, so that the channel's other talk never is."""
+    if message.from_bot:
+        return not message.thread_ts and not message.is_direct and _behaviour(services, message).answer_workflows
+    if message.is_direct or services.identity.user_id in message.addressees:
+        return True
+    # The lane is looked at first: a job leaves it only after recording its reply.
+    if (message.thread_ts or message.edited_at) and services.queue.is_busy(message.lane):
+        return True
+    if message.edited_at and (services.replies.to(message.id) or stored_turn(services.kb.database, message.id)):
+        return True
+    if message.thread_ts:
+        return bool(services.replies.listens_to(message.lane))
+    return _behaviour(services, message).mode == "auto"
+
+
+def handle_message(services: Services, job: Job) -> None:
+    message = Message(**job.payload["message"])
+    earlier = services.replies.to(message.id)
+    if earlier and earlier.version >= message.version:
+        return
+    behaviour = _behaviour(services, message)
+    if behaviour.mode == "off":
+        return
+    question = _question(services, message, behaviour)
+    if message.is_direct:
+        _handle_direct(services, job, message, question, earlier)
+    elif services.identity.user_id in message.addressees:
+        _handle_mention(services, job, message, question, earlier)
+    elif earlier:
+        unprompted = behaviour.mode == "auto" and not message.thread_ts
+        answer(services, job, replace(question, worth_replying=("answer",) if unprompted else ANY_KIND), earlier)
+    elif kinds := _worth_replying(services, message, question.text, behaviour):
+        answer(services, job, replace(question, worth_replying=kinds))
+
+
+def handle_deletion(services: Services, job: Job) -> None:
+    id = job.payload["message_id"]
+    services.kb.delete_turn(id)
+    if row := services.replies.to(id):
+        retract(services, row)
+
+
+def looks_like_question(text: str) -> bool:
+    return bool(_ASKS.search(text))
+
+
+def _worth_replying(services: Services, message: Message, text: str, behaviour: ChannelRow) -> tuple[Kind, ...]:
+    """For a message that does not name the bot."""
+    if message.edited_at and not stored_turn(services.kb.database, message.id):
+        return ()
+    if message.from_bot:
+        return ("answer",)
+    if _says_nothing(text) and not message.files:
+        return ()
+    if not message.thread_ts:
+        asks = behaviour.mode == "auto" and looks_like_question(text) and not message.addressees
+        return ("answer",) if asks else ()
+    if message.user not in services.replies.listens_to(message.lane):
+        services.replies.set_listening(message.lane, False)
+        return ()
+    if message.addressees or _says_nothing(text):
+        return ()
+    return ANY_KIND if looks_like_question(text) else ("answer", "suggest")
+
+
+def _handle_mention(
+    services: Services, job: Job, message: Message, question: Question, earlier: ReplyRow | None
+) -> None:
+    if not _says_nothing(question.text):
+        answer(services, job, question, earlier)
+    elif earlier or not message.thread_ts:
+        services.kb.delete_turn(message.id)
+        say(services, job, question, INTRODUCTION, earlier)
+    elif not question.text:
+        _answer_thread(services, job, message, question)
+
+
+def _answer_thread(services: Services, job: Job, call: Message, question: Question) -> None:
+    """The thread's first message or, if that has had its reply, its author's latest question that has not."""
+    found = every(
+        services.client.conversations_replies, "messages", channel=call.channel, ts=call.thread_ts, latest=call.ts
+    )
+    thread = [Message.parse(call.channel, message) for message in found if is_spoken(message)]
+    first = thread[0] if thread and thread[0].ts == call.thread_ts else None
+    askers = {call.user, first and first.user}
+    later = [m for m in reversed(thread) if m.user in askers and m.thread_ts and looks_like_question(m.text)]
+    for message in filter(None, [first, *later]):
+        text = _words(services, message)
+        if (
+            message.user != services.identity.user_id
+            and not _says_nothing(text)
+            and not services.replies.to(message.id)
+        ):
+            services.kb.delete_turn(message.id)  # it may have gone unanswered before the FAQ had the answer
+            author = None if message.from_bot else message.user
+            answer(services, job, replace(question, id=message.id, text=text, author=author, version=message.version))
+            return
+    say(services, job, question, STILL_HERE)
+
+
+def _handle_direct(
+    services: Services, job: Job, message: Message, question: Question, earlier: ReplyRow | None
+) -> None:
+    if message.files and not message.edited_at and any(handle(job, message) for handle in services.file_handlers):
+        return
+    thread = _direct_thread(services, message)
+    if not _says_nothing(question.text):
+        question = replace(question, thread=thread or message.id, may_start_thread=not message.thread_ts)
+        answer(services, job, question, earlier)
+    elif earlier or not thread or not question.text:
+        services.kb.delete_turn(message.id)
+        say(services, job, question, INTRODUCTION, earlier)
+
+
+def _direct_thread(services: Services, message: Message) -> str | None:
+    """People follow up in a direct message without opening a thread, so the last answer is the context."""
+    if message.edited_at and (turn := stored_turn(services.kb.database, message.id)):
+        return turn.thread
+    if message.thread_ts:
+        parent = services.replies.at(message.channel, message.thread_ts)
+        id = parent.answer_id if parent else message_id(message.channel, message.thread_ts)
+        turn = stored_turn(services.kb.database, id)
+        return turn.thread if turn else id
+    last = services.replies.latest_in(message.channel)
+    turn = stored_turn(services.kb.database, last.answer_id) if last else None
+    return turn.thread if turn and now() - turn.created_at < CONVERSATION_GAP else None
+
+
+def _question(services: Services, message: Message, behaviour: ChannelRow) -> Question:
+    return Question(
+        message.id,
+        _words(services, message),
+        None if message.from_bot else message.user,
+        message.channel,
+        message.lane,
+        message.reply_under,
+        version=message.version,
+        tag_on_miss=behaviour.tag_on_miss,
+    )
+
+
+def _words(services: Services, message: Message) -> str:
+    return to_plain(message.without_mention(services.identity.user_id), services.directory.name)
+
+
+def _says_nothing(text: str) -> bool:
+    return not text or is_small_talk(text)
+
+
+def _behaviour(services: Services, message: Message) -> ChannelRow:
+    with services.kb.database.read() as session:
+        return channel_settings(session, message.channel)

@@ -1,0 +1,90 @@
+"""A bounded pool. One dispatcher talks to the queue, so that a transaction serves many jobs."""
+
+import logging
+import threading
+import time
+from collections import deque
+from queue import SimpleQueue
+
+from bot.slack.delivery.attempts import attempt, describe
+from bot.slack.delivery.jobs import LEASE_SECONDS, Job
+from bot.slack.delivery.outbox import Outbox
+from bot.slack.delivery.queue import JobQueue, Outcome
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.25  # for retries that fall due, and for other replicas' jobs
+_RENEW_SECONDS = LEASE_SECONDS / 6
+_PURGE_SECONDS = 3600
+
+
+class Workers:
+    def __init__(self, queue: JobQueue, outbox: Outbox, count: int) -> None:
+        self._queue = queue
+        self._outbox = outbox
+        self._count = count
+        self._held: dict[int, Job] = {}
+        self._claimed: SimpleQueue[Job | None] = SimpleQueue()
+        self._outcomes: deque[Outcome] = deque()
+        self._claim_until = float("inf")
+        self._dispatcher = threading.Thread(target=self._dispatch, name="dispatcher", daemon=True)
+
+    @property
+    def is_running(self) -> bool:
+        return self._dispatcher.is_alive()
+
+    def start(self) -> None:
+        for number in range(self._count):
+            threading.Thread(target=self._work, name=f"worker-{number}", daemon=True).start()
+        self._dispatcher.start()
+
+    def drain(self, seconds: float) -> None:
+        """Work off what is due, then stop. What does not fit in the time stays queued for the next process."""
+        self._claim_until = time.monotonic() + seconds / 2
+        self._queue.stirred.set()
+        if self.is_running:
+            self._dispatcher.join(seconds)
+
+    def _work(self) -> None:
+        while job := self._claimed.get():
+            self._outcomes.append(attempt(job, self._handle, self._outbox))
+            self._queue.stirred.set()
+
+    def _handle(self, job: Job) -> None:
+        self._queue.handlers[job.kind](job)
+
+    def _dispatch(self) -> None:
+        renew_at = purge_at = 0.0
+        while True:
+            self._queue.stirred.clear()
+            draining = self._claim_until != float("inf")
+            try:
+                if self._held and time.monotonic() > renew_at:
+                    self._queue.renew(self._held.values())
+                    renew_at = time.monotonic() + _RENEW_SECONDS
+                self._exchange()
+                if time.monotonic() > purge_at:
+                    self._queue.purge()
+                    purge_at = time.monotonic() + _PURGE_SECONDS
+            except Exception as error:
+                log.warning("The queue is out of reach: %s", describe(error))
+                time.sleep(1)
+            if draining and not self._held:
+                break
+            self._queue.stirred.wait(POLL_SECONDS)
+        for _ in range(self._count):
+            self._claimed.put(None)
+
+    def _exchange(self) -> None:
+        """Outcomes are kept until they are recorded, so a database that is down loses none."""
+        outcomes = list(self._outcomes.copy())
+        room = self._count - len(self._held) + len(outcomes) if time.monotonic() < self._claim_until else 0
+        if not outcomes and not room:
+            return
+        jobs = self._queue.exchange(outcomes, room)
+        for _ in outcomes:
+            del self._held[self._outcomes.popleft().job.id]
+        for job in jobs:
+            # After an outage, the lease of a job that is still running here may have run out.
+            if self._held.setdefault(job.id, job) is job:
+                self._claimed.put(job)

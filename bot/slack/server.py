@@ -1,0 +1,66 @@
+"""The running bot: a transport that fills the queue, and workers that empty it."""
+
+import logging
+from contextlib import ExitStack
+from typing import Self
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from bot.slack.app import build_app
+from bot.slack.delivery.workers import Workers
+from bot.slack.services import Services
+from bot.slack.settings import SlackSettings
+from bot.slack.transports.http import HttpServer
+from bot.slack.transports.socket_mode import SocketMode
+from qa_core import KnowledgeBase, ThreadQAError
+
+log = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 20
+
+
+class Bot:
+    """Entering it starts taking requests, which wait in the queue until `start_answering`."""
+
+    def __init__(self, kb: KnowledgeBase, settings: SlackSettings) -> None:
+        if settings.bot_token and not (settings.app_token or settings.signing_secret):
+            raise ThreadQAError(
+                "Neither SLACK_APP_TOKEN (for Socket Mode) nor SLACK_SIGNING_SECRET (for HTTP) is set. "
+                "Both are on your app's Basic Information page."
+            )
+        self.services = Services(kb, settings)
+        self._workers = Workers(self.services.queue, self.services.outbox, settings.workers)
+        app = build_app(self.services)
+        self._socket = (
+            SocketMode(app, self.services, settings.app_token.get_secret_value()) if settings.app_token else None
+        )
+        self.http = None
+        if not self._socket or "port" in settings.model_fields_set:
+            self.http = HttpServer(settings.host, settings.port, None if self._socket else app, self.find_fault)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            stack.callback(self._workers.drain, DRAIN_SECONDS)
+            for transport in filter(None, (self.http, self._socket)):
+                stack.callback(transport.close)
+                transport.start()
+            self._stop = stack.pop_all().close
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def start_answering(self) -> None:
+        self._workers.start()
+        log.info("Ready")
+
+    def find_fault(self) -> str | None:
+        if not self._workers.is_running:
+            return "loading the models"
+        if self._socket and not self._socket.is_connected:
+            return "not connected to Slack"
+        try:
+            self.services.queue.depth()
+        except SQLAlchemyError:
+            return "the database is out of reach"
+        return None

@@ -1,0 +1,99 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from sqlalchemy import update
+
+from bot.slack.delivery.jobs import Job, JobRow
+from bot.slack.delivery.queue import JobQueue, Outcome
+
+
+@pytest.fixture
+def queue(kb):
+    return JobQueue(kb.database)
+
+
+def job(key, lane=None, user="UANN", channel="CHELP", **more):
+    return Job("message", key, lane or key, user, channel, {"text": "a question"}, **more)
+
+
+def claim(queue, count=10):
+    return [claimed.key for claimed in queue.exchange([], count)]
+
+
+def change_all(kb, **values):
+    with kb.database.write() as session:
+        session.execute(update(JobRow).values(**values))
+
+
+def test_a_finished_job_keeps_only_its_key_which_turns_retries_away_until_it_is_old(queue, kb, stored):
+    queue.put(job("a"))
+    queue.exchange([Outcome(*queue.exchange([], 1))], 0)
+    queue.purge()
+    queue.put(job("a"))
+
+    [row] = stored(JobRow)
+    assert (row.payload, row.user, queue.depth()) == (None, None, 0)
+    queue.put(job("waiting"))
+    change_all(kb, queued_at=0)
+    queue.purge()
+    assert [row.key for row in stored(JobRow)] == ["waiting"]
+
+
+def test_a_lane_runs_one_job_at_a_time_in_the_order_things_happened(queue):
+    for key, when in (("third", 3), ("second", 2)):
+        queue.put(job(key, "thread", happened_at=when))
+    [running] = queue.exchange([], 10)
+    queue.put(job("late", "thread", happened_at=1))
+
+    assert (running.key, claim(queue)) == ("second", [])
+    assert [next.key for next in queue.exchange([Outcome(running)], 10)] == ["late"]
+
+
+def test_a_noisy_user_does_not_keep_others_waiting(queue):
+    with queue.batch():
+        for number in range(50):
+            queue.put(job(f"noise{number}"))
+    queue.put(job("quiet", user="UBOB"))
+    queue.put(job("dialog", urgent=True))
+
+    assert claim(queue, 3) == ["dialog", "noise0", "quiet"]
+
+
+def test_a_rate_limit_holds_back_its_own_channel_only(queue):
+    for key, channel in (("a", "CHELP"), ("b", "CHELP"), ("c", "CHR")):
+        queue.put(job(key, channel=channel))
+    [limited] = queue.exchange([], 1)
+
+    assert [next.key for next in queue.exchange([Outcome(limited, 600, pause_channel=True)], 10)] == ["c"]
+
+
+def test_a_lapsed_lease_passes_to_another_replica_and_the_first_is_shut_out(queue, kb):
+    other = JobQueue(kb.database)
+    queue.put(job("a"))
+    [held] = queue.exchange([], 1)
+    change_all(kb, due_at=0)
+    queue.renew([held])
+    assert claim(other) == []
+
+    change_all(kb, due_at=0)
+    [taken] = other.exchange([], 1)
+    assert (taken.in_doubt, taken.strikes) == (True, 1)
+    queue.renew([held])
+    queue.exchange([Outcome(held)], 0)
+    assert (held.leased_until, queue.depth()) == (0, 1)
+
+
+def test_replicas_never_claim_the_same_job(queue, kb):
+    def work(replica):
+        done, outcomes = [], []
+        while outcomes := [Outcome(job) for job in replica.exchange(outcomes, 3)]:
+            done += [outcome.job.key for outcome in outcomes]
+        return done
+
+    with queue.batch():
+        for number in range(120):
+            queue.put(job(str(number), f"thread{number % 20}", user=f"U{number % 7}"))
+    with ThreadPoolExecutor() as pool:
+        shares = list(pool.map(work, [JobQueue(kb.database) for _ in range(4)]))
+
+    assert sorted(int(key) for share in shares for key in share) == list(range(120))
