@@ -7,7 +7,7 @@ from itertools import groupby
 from qa_core.content import Block
 
 _MARKUP = re.compile(
-    r"[*`]|(?<!\w)_|_(?!\w)|\\(?=[^\w\s])|<(?=[A-Za-z/!])|\](?=\()|^[#>+-](?=[\s#])|~(?=~)|&(?=#?\w+;)"
+    r"[*`]|(?<!\w)_|_(?!\w)|\\(?=[^\w\s]|_)|<(?=[A-Za-z/!])|\](?=\()|^[#>+-](?=[\s#])|~(?=~)|&(?=#?\w+;)"
 )
 _URL = re.compile(r"(https?://\S+)")
 

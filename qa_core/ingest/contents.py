@@ -11,6 +11,7 @@ import regex
 from qa_core.content import Document, FaqEntry, Prompt, digest
 from qa_core.errors import ThreadQAError
 
+ID_CHARACTERS = 400  # PostgreSQL cannot index much more, with a file's path before it
 SLUG_CHARACTERS = 60
 SUBSTANTIAL_BYTES = 30
 _UNSTORABLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")

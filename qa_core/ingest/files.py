@@ -21,7 +21,7 @@ FILE_BYTES = 200 * MEGABYTE
 ARCHIVE_BYTES = 5000 * MEGABYTE  # unpacked, with the archives inside it
 ARCHIVE_FILES = 200_000
 ARCHIVE_DEPTH = 3
-_IGNORED = re.compile(r"(?:^|/)(?:\.[^./]|~\$|(?:__MACOSX|node_modules|__pycache__)(?:/|$))")
+_IGNORED = re.compile(r"(?:^|/)(?:\.|~\$|(?:__MACOSX|node_modules|__pycache__)(?:/|$))")
 _NOTION_PART = re.compile(r"(?i)(?:^|/)[^/]*Part-\d+\.zip$")
 _NOTION_FOLDER = re.compile(r"^Export-[0-9a-f-]{36}/")
 

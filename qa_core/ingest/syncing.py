@@ -8,7 +8,7 @@ from sqlalchemy import select
 from qa_core.content import DEFAULT_COLLECTION, FaqEntry, digest
 from qa_core.curation.drafts import DraftRow
 from qa_core.errors import ThreadQAError
-from qa_core.ingest.contents import Contents, ReadOptions, Skip
+from qa_core.ingest.contents import ID_CHARACTERS, Contents, ReadOptions, Skip
 from qa_core.ingest.files import Listing
 from qa_core.ingest.ledger import Known, Ledger
 from qa_core.ingest.planning import Planner, conflict
@@ -19,7 +19,7 @@ from qa_core.ingest.writing import AREAS, FilePlan, save_source, write_plans
 from qa_core.store.knowledge import SourceRow
 from qa_core.store.source_files import SourceFileRow
 
-BATCH_TEXTS = 500  # embedded together, then written in one short transaction
+BATCH_TEXTS = 200  # embedded together, then written in one short transaction
 
 
 class Sync:
@@ -106,6 +106,8 @@ class Sync:
             raise ThreadQAError("It now holds nothing to import. What it held stays until you delete the file.")
         if is_blank and name not in self.stored:
             return
+        if any(len(key) > ID_CHARACTERS for key in (name, *(document.id for document in contents.documents))):
+            raise ThreadQAError(f"Its path, or an id in it, is over {ID_CHARACTERS} characters long. Shorten it.")
         plan = self.planner.plan(name, contents)
         if not (is_blank or plan.has_conflicts or any(skip.failed for skip in contents.skips)):
             plan.fingerprint = fingerprint

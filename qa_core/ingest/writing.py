@@ -16,7 +16,7 @@ from qa_core.store.changes import Area, mark_changed
 from qa_core.store.knowledge import DocumentRow, EntryRow, SourceRow, ensure_collection
 from qa_core.store.source_files import SourceFileRow
 
-Table = type[EntryRow] | type[DocumentRow]
+Table = type[Any]  # EntryRow or DocumentRow
 AREAS: dict[Table, Area] = {EntryRow: "faq", DocumentRow: "documents"}
 
 

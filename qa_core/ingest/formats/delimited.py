@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Callable
 from itertools import islice
 
 from qa_core.errors import ThreadQAError
@@ -16,21 +17,25 @@ csv.field_size_limit(FILE_BYTES)
 
 
 def read(file: SourceFile, options: ReadOptions) -> Contents:
-    text = file.text()
-    separator = max(SEPARATORS, key=lambda separator: _fit(text, separator, options))
-    return read_sheets(file, [Sheet(_rows(text, separator))], options)
+    def has_header(rows: list[list[str]]) -> bool:
+        try:
+            find_columns(rows, options)
+        except ThreadQAError:
+            return False
+        return True
+
+    return read_sheets(file, [Sheet(table_rows(file.text(), has_header))], options)
 
 
-def _fit(text: str, separator: str, options: ReadOptions) -> tuple[bool, int]:
-    """Whether it reveals a header, then how many rows it splits evenly."""
-    rows = list(islice(csv.reader(io.StringIO(text), delimiter=separator), 2 * HEADER_WITHIN_ROWS))
-    widths = [len(row) for row in rows if len(filled(row)) > 1]
-    evenness = max(map(widths.count, widths), default=0)
-    try:
-        find_columns(rows, options)
-    except ThreadQAError:
-        return False, evenness
-    return True, evenness
+def table_rows(text: str, has_header: Callable[[list[list[str]]], bool]) -> list[list[str]]:
+    """Split at the separator that reveals a header, or else at the one that splits most rows evenly."""
+
+    def fit(separator: str) -> tuple[bool, int]:
+        rows = list(islice(csv.reader(io.StringIO(text), delimiter=separator), 2 * HEADER_WITHIN_ROWS))
+        widths = [len(row) for row in rows if len(filled(row)) > 1]
+        return has_header(rows), max(map(widths.count, widths), default=0)
+
+    return _rows(text, max(SEPARATORS, key=fit))
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:

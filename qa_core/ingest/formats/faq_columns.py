@@ -62,7 +62,8 @@ def find_columns(rows: Sequence[Row], options: ReadOptions) -> Columns:
         raise NoColumnsError("It has fewer than two columns. Give it a question column and an answer column.")
     position, questions, answers = found[0]
     first, pair = rows[position], filled(rows[position])
-    if len(pair) == 2 and not (options.question_column and options.answer_column):
+    misnamed = (options.question_column and not questions) or (options.answer_column and not answers)
+    if len(pair) == 2 and not misnamed:
         if len(named := [*questions, *answers]) == 1:
             others = [at for at in pair if at not in named]
             return _columns(first, position, questions or others, answers or others)
@@ -86,17 +87,15 @@ def header_name(cell: str) -> str:
 
 def _named(row: Row, options: ReadOptions) -> tuple[list[int], list[int]]:
     names = [header_name(cell) if len(cell.strip()) <= LONGEST_HEADER and not is_question(cell) else "" for cell in row]
-    answers = _chosen(row, options.answer_column) or _matching(names, _ANSWER_SIGNS)
+    answers = _chosen(row, options.answer_column) if options.answer_column else _matching(names, _ANSWER_SIGNS)
+    if options.question_column:
+        return _chosen(row, options.question_column), answers
     names = ["" if at in answers else name for at, name in enumerate(names)]
-    if questions := _chosen(row, options.question_column):
-        return questions, answers
     questions = _matching(names, _QUESTION_SIGNS)
     return questions and list(dict.fromkeys(questions + _matching(names, [rf"({_PHRASING})\d*"]))), answers
 
 
-def _chosen(row: Row, choice: str | None) -> list[int]:
-    if not choice:
-        return []
+def _chosen(row: Row, choice: str) -> list[int]:
     named = [at for at, cell in enumerate(row) if cell.strip().casefold() == choice.strip().casefold()]
     return named or ([int(choice) - 1] if choice.isdecimal() and 0 < int(choice) <= len(row) else [])
 

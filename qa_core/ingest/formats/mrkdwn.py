@@ -9,7 +9,8 @@ NameOf = Callable[[str], str]
 
 _BRACKETS = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _CODE = re.compile(r"(```.+?```|`[^`\n]+`)", re.DOTALL)
-_EMPHASIS = re.compile(r"(?<![\w*_~\\/])([*_~])(?=\S)((?:(?!\1)[^\n]){1,1000})(?<=\S)\1(?![^\W_])")
+# Brackets are passed over whole: an address may hold any of the marks.
+_EMPHASIS = re.compile(r"<[^<>]*>|(?<![\w*_~\\/])([*_~])(?=\S)((?:<[^<>]*>|(?!\1)[^\n<]){1,1000}+)(?<=\S)\1(?![^\W_])")
 _EMOJI = re.compile(r"(?<![\w:])(?::(?:[a-z0-9_+'-]*[a-z][a-z0-9_+'-]*|[+-]1|100):)+(?![\w:])")
 _ENTITY = re.compile(r"&(?:amp|lt|gt);")
 _BULLET = re.compile(r"^( *)[•◦▪■]\ufe0e? ", re.MULTILINE)
@@ -27,8 +28,8 @@ def message_text(message: dict[str, Any]) -> str:
 
 def to_plain(text: str, name_of: NameOf) -> str:
     def prose(part: str) -> str:
-        part = _BRACKETS.sub(lambda match: _label(match, name_of), part)
-        return _EMOJI.sub("", _emphasis(part, dict.fromkeys(_MARKDOWN_MARKS, "")))
+        part = _EMOJI.sub("", _emphasis(part, dict.fromkeys(_MARKDOWN_MARKS, "")))
+        return _BRACKETS.sub(lambda match: _label(match, name_of), part)
 
     pieces = _CODE.split(text)
     pieces[::2] = map(prose, pieces[::2])
@@ -48,7 +49,7 @@ def to_markdown(text: str, name_of: NameOf) -> str:
     def prose(part: str) -> str:
         # Markdown would take these for escapes and headings.
         part = re.sub(r"(?m)\\(?=[^\w\s])|^(?=#+ )", lambda match: "\\" + match[0], part)
-        return _BULLET.sub(r"\1- ", _emphasis(_BRACKETS.sub(link, part), _MARKDOWN_MARKS))
+        return _BULLET.sub(r"\1- ", _BRACKETS.sub(link, _emphasis(part, _MARKDOWN_MARKS)))
 
     def code(part: str) -> str:
         part = _BRACKETS.sub(lambda match: _label(match, name_of), part)
@@ -65,7 +66,10 @@ def _unescape(text: str) -> str:
 
 
 def _emphasis(text: str, marks: dict[str, str]) -> str:
-    return _EMPHASIS.sub(lambda match: marks[match[1]] + _emphasis(match[2], marks) + marks[match[1]], text)
+    def remark(match: re.Match[str]) -> str:
+        return marks[match[1]] + _emphasis(match[2], marks) + marks[match[1]] if match[1] else match[0]
+
+    return _EMPHASIS.sub(remark, text)
 
 
 def _label(match: re.Match[str], name_of: NameOf) -> str:

@@ -27,7 +27,8 @@ def read(*files: SourceFile, options: ReadOptions) -> Contents:
         raise ThreadQAError("It has Rasa intents but no responses. Import the folder that also holds domain.yml.")
     ruled = dict(pair for _, data in projects for pair in _ruled_actions(data.get("rules") or []))
     examples: dict[str, list[str]] = defaultdict(list)
-    origins, found, skips = {}, [], []
+    found: list[tuple[str, dict[str, Any]]] = []
+    origins, skips = {}, []
     for name, block in blocks:
         if "intent" in block:
             examples[block["intent"]] += _examples(block)

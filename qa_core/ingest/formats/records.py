@@ -10,11 +10,20 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 
 from qa_core.content import Document, FaqEntry, Prompt, Section
 from qa_core.errors import ThreadQAError
-from qa_core.ingest.contents import Contents, Names, ReadOptions, Skip, SourceFile, clean, id_for, one_line
+from qa_core.ingest.contents import (
+    ID_CHARACTERS,
+    Contents,
+    Names,
+    ReadOptions,
+    Skip,
+    SourceFile,
+    clean,
+    id_for,
+    one_line,
+)
 from qa_core.ingest.formats.text import text_blocks
 from qa_core.ingest.links import Address
 
-ID_CHARACTERS = 500
 CLIENT_FILTER = "A client filter limits who may see it. Clear that, and import it into a restricted collection."
 TEMPLATE = "Its answer is a template with blanks or conditions. Write it out in full."
 

@@ -6,7 +6,6 @@ from datetime import datetime, time
 from typing import Any
 
 from openpyxl import load_workbook
-from openpyxl.utils.escape import unescape
 
 from qa_core.ingest.contents import Contents, ReadOptions, Skip, SourceFile, clean
 from qa_core.ingest.files import open_package
@@ -46,6 +45,6 @@ def _shown(cell: Any) -> str:
             return f"{value * 100:.15g}%"
         currency = next((sign for sign in "€£¥₹$" if sign in cell.number_format.replace("[$", "")), "")
         return f"{currency}{value:,.2f}".removesuffix(".00") if currency else f"{value:.15g}"
-    text = clean(unescape(str(value)))
+    text = clean(str(value).replace("_x000D_\n", "\n"))  # as Excel writes a Windows line break
     target = cell.hyperlink and cell.hyperlink.target
     return f"{text} ({target})" if target and target.startswith("http") and target.rstrip("/") not in text else text
