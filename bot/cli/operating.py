@@ -10,10 +10,8 @@ from bot.cli.common import console, open_knowledge_base, progress_bars
 
 app = typer.Typer()
 
-PANEL = "Operating"
 
-
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def backup(file: Annotated[Path, typer.Argument(help="The file to make, such as threadqa.db.gz.")]) -> None:
     """Save the whole database to a file. The bot may go on running."""
     from qa_core.store.backup import back_up
@@ -23,7 +21,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The file to make, such as 
     console.print(f"Saved {rows:,} rows to {file}.", soft_wrap=True)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def restore(file: Annotated[Path, typer.Argument(help="A file made by `threadqa backup`.")]) -> None:
     """Load a backup into an empty database, SQLite or PostgreSQL."""
     from qa_core import Settings
@@ -34,7 +32,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file made by `threadqa 
     console.print(f"Restored {rows:,} rows from {file}.", soft_wrap=True)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def forget(user: Annotated[str, typer.Argument(help="A Slack member id, such as U012AB3CD.")]) -> None:
     """Erase a person's questions, votes and drafts, and retire the models trained on them."""
     from bot.operations.forgetting import forget_person
@@ -50,7 +48,7 @@ def forget(user: Annotated[str, typer.Argument(help="A Slack member id, such as 
         console.print(f"{user} is still named as an owner of a collection, a channel or an entry.")
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def expire() -> None:
     """Erase the text of old questions now. `serve` does this every hour."""
     from bot.operations.settings import OperationSettings

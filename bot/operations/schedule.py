@@ -8,8 +8,9 @@ from datetime import timedelta
 
 from bot.operations.metrics import JOB_RUNS
 from bot.operations.settings import OperationSettings
-from qa_core import KnowledgeBase
+from qa_core import KnowledgeBase, ThreadQAError
 from qa_core.store.privacy import expire_conversations
+from qa_core.store.pruning import prune_vectors
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def scheduled_jobs(settings: OperationSettings) -> list[Job]:
     jobs = [
         Job("expire", 60, lambda kb: expire_conversations(kb.database, retention)),
         Job("retrain", 15, _retrain),
-        Job("prune", 24 * 60, _prune),
+        Job("prune", 24 * 60, lambda kb: prune_vectors(kb.database)),
     ]
     if settings.reimport_minutes:
         jobs.append(Job("reimport", settings.reimport_minutes, _reimport))
@@ -58,21 +59,16 @@ def run_job(kb: KnowledgeBase, job: Job) -> None:
             if ours:
                 job.work(kb)
                 JOB_RUNS.labels(job.name, "done").inc()
-    except Exception:
+    except Exception as error:
         JOB_RUNS.labels(job.name, "failed").inc()
-        log.exception("The %s job failed; it runs again in %g minutes", job.name, job.minutes)
+        advice = error if isinstance(error, ThreadQAError) else ""
+        log.exception("The %s job failed, and runs again in %g minutes. %s", job.name, job.minutes, advice)
 
 
 def _retrain(kb: KnowledgeBase) -> None:
     from qa_core.learning.auto import retrain_if_due
 
     retrain_if_due(kb)
-
-
-def _prune(kb: KnowledgeBase) -> None:
-    from qa_core.store.vectors import prune_vectors
-
-    prune_vectors(kb)
 
 
 def _reimport(kb: KnowledgeBase) -> None:

@@ -9,9 +9,9 @@ from qa_core.errors import ThreadQAError
 from qa_core.progress import Progress
 from qa_core.store.changes import ChangeRow
 from qa_core.store.database import Database
+from qa_core.store.model_versions import VersionRow
 
 BATCH_ROWS = 500
-ROWS_ARE_HUGE = ("model_versions",)
 
 _SQLITE_COUNTERS = table("sqlite_sequence", column("name"), column("seq"))
 
@@ -57,7 +57,7 @@ def _count(connection: Connection, rows: Table) -> int:
 
 
 def _batches(connection: Connection, rows: Table) -> Iterator[list[dict[str, Any]]]:
-    size = 1 if rows.name in ROWS_ARE_HUGE else BATCH_ROWS
+    size = 1 if rows.name == VersionRow.__tablename__ else BATCH_ROWS  # each holds whole models
     query = select(rows).order_by(*rows.primary_key).execution_options(yield_per=size)
     for batch in connection.execute(query).partitions():
         yield [row._asdict() for row in batch]

@@ -10,12 +10,12 @@ from sqlalchemy.orm import Session, aliased
 from qa_core.curation.channels import ChannelRow
 from qa_core.curation.drafts import DraftRow
 from qa_core.curation.history import RevisionRow
-from qa_core.store import model_versions
 from qa_core.store.base import now
 from qa_core.store.changes import mark_changed
 from qa_core.store.conversations import TurnRow, VoteRow
 from qa_core.store.database import Database
 from qa_core.store.knowledge import CollectionRow, EntryRow
+from qa_core.store.model_versions import retire_models_trained_on
 from qa_core.store.vectors import VectorRow, batches, question_digest
 
 # Not null, which would let the next import overwrite their edit.
@@ -48,7 +48,7 @@ def expire_conversations(database: Database, age: timedelta) -> int:
 
 def forget_user(session: Session, user: str) -> Forgotten:
     """Call `Database.scrub` once this is committed."""
-    models = model_versions.retire_models_trained_on(session, user)
+    models = retire_models_trained_on(session, user)
     _drop_carried_words(session, user)
 
     asked = select(TurnRow.id).where(TurnRow.user == user)
@@ -73,9 +73,9 @@ def _drop_carried_words(session: Session, user: str) -> None:
     )
     later = select(TurnRow).where(TurnRow.user.is_distinct_from(user), earlier.exists())
     for turn in session.scalars(later).all():
-        turn.resolved = turn.question
-        votes = select(VoteRow).where(VoteRow.turn_id == turn.id, VoteRow.question != turn.question)
-        if turn.details["follow_up"]:
+        if turn.reply.follow_up:
+            turn.resolved = turn.question
+            votes = select(VoteRow).where(VoteRow.turn_id == turn.id, VoteRow.question != turn.question)
             _unlearn(session, session.scalars(votes).all())
 
 
