@@ -92,3 +92,21 @@ def identify(client: SlackClient) -> Identity:
     if not found["bot_id"]:
         raise ThreadQAError(f"SLACK_BOT_TOKEN is not a bot's token. {_TOKEN_REMEDY}")
     return Identity(found["user_id"], found["bot_id"], found["team_id"], found["enterprise_id"])
+
+
+def require_transport(settings: SlackSettings) -> None:
+    if not (settings.app_token or settings.signing_secret):
+        raise ThreadQAError(
+            "Neither SLACK_APP_TOKEN (for Socket Mode) nor SLACK_SIGNING_SECRET (for HTTP) is set. "
+            "Both are on your app's Basic Information page."
+        )
+
+
+def socket_url(client: SlackClient, app_token: str) -> str:
+    try:
+        return client.apps_connections_open(app_token=app_token)["url"]
+    except SlackApiError as error:
+        raise ThreadQAError(
+            f"Slack refused SLACK_APP_TOKEN ({refusal(error)}). On your app's Basic Information page, "
+            "make an app-level token (xapp-...) with the scope connections:write."
+        ) from None

@@ -7,12 +7,13 @@ from typing import Self
 from sqlalchemy.exc import SQLAlchemyError
 
 from bot.slack.app import build_app
+from bot.slack.client import require_transport
 from bot.slack.delivery.workers import Workers
 from bot.slack.services import Services
 from bot.slack.settings import SlackSettings
 from bot.slack.transports.http import HttpServer
 from bot.slack.transports.socket_mode import SocketMode
-from qa_core import KnowledgeBase, ThreadQAError
+from qa_core import KnowledgeBase
 
 log = logging.getLogger(__name__)
 
@@ -23,12 +24,8 @@ class Bot:
     """Entering it starts taking requests, which wait in the queue until `start_answering`."""
 
     def __init__(self, kb: KnowledgeBase, settings: SlackSettings) -> None:
-        if settings.bot_token and not (settings.app_token or settings.signing_secret):
-            raise ThreadQAError(
-                "Neither SLACK_APP_TOKEN (for Socket Mode) nor SLACK_SIGNING_SECRET (for HTTP) is set. "
-                "Both are on your app's Basic Information page."
-            )
         self.services = Services(kb, settings)
+        require_transport(settings)
         self._workers = Workers(self.services.queue, self.services.outbox, settings.workers)
         app = build_app(self.services)
         self._socket = (

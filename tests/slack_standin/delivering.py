@@ -97,14 +97,14 @@ class Delivering(Server):
         raise Unacknowledged(payload.get("event", payload).get("type"))
 
     async def _push(self, kind, payload, attempt):
-        socket, id = self._random.choice(self.sockets), self.new_id("envelope")
+        link, id = self._random.choice(self.sockets), self.new_id("envelope")
         waiting = self._acknowledgements[id] = self._loop.create_future()
-        socket["waiting"].add(waiting)
+        link.waiting.add(waiting)
         try:
-            await socket.send_json({"envelope_id": id, "type": kind, "payload": payload, "retry_attempt": attempt})
+            await link.socket.send_json({"envelope_id": id, "type": kind, "payload": payload, "retry_attempt": attempt})
             return await waiting
         finally:
-            socket["waiting"].discard(self._acknowledgements.pop(id))
+            link.waiting.discard(self._acknowledgements.pop(id))
 
     async def _post(self, kind, payload, attempt):
         form = (

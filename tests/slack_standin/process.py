@@ -11,13 +11,13 @@ from bot.slack.manifest import EVENTS_PATH
 
 
 class BotProcess:
-    def __init__(self, slack, environment=None, transport="socket"):
+    def __init__(self, slack, environment=None, transport="socket", command=None):
         inherited = {
             name: value for name, value in os.environ.items() if not name.startswith("SLACK_") and name != "PORT"
         }
         self._slack, self._transport, self._lines = slack, transport, []
         self.process = subprocess.Popen(
-            [Path(sys.executable).with_name("threadqa"), "serve"],
+            command or [Path(sys.executable).with_name("threadqa"), "serve"],
             env=inherited | (environment or {}) | slack.environment(transport),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -23,6 +23,13 @@ class Fault:
     retry_after: int
 
 
+@dataclass
+class Link:
+    socket: web.WebSocketResponse
+    transport: asyncio.Transport
+    waiting: set  # for acknowledgements
+
+
 class Server(Workspace):
     def __init__(self):
         super().__init__()
@@ -69,14 +76,16 @@ class Server(Workspace):
     def drop_sockets(self):
         async def drop():
             while self.sockets:
-                self.sockets.pop()["transport"].abort()
+                self.sockets.pop().transport.abort()
 
         self._soon(drop()).result()
 
     def refresh_sockets(self):
         """As Slack does every few hours."""
         while self.sockets:
-            self._soon(self.sockets.pop().send_json({"type": "disconnect", "reason": "refresh_requested"})).result()
+            self._soon(
+                self.sockets.pop().socket.send_json({"type": "disconnect", "reason": "refresh_requested"})
+            ).result()
 
     def new_socket_url(self):
         self._tickets.add(ticket := self.new_id("ticket"))
@@ -183,9 +192,9 @@ class Server(Workspace):
         self._tickets.remove(request.match_info["ticket"])
         socket = web.WebSocketResponse(compress=False)
         await socket.prepare(request)
-        socket["transport"], socket["waiting"] = request.transport, set()
+        link = Link(socket, request.transport, set())
         await socket.send_json({"type": "hello", "num_connections": len(self.sockets) + 1})
-        self.sockets.append(socket)
+        self.sockets.append(link)
         try:
             async for frame in socket:
                 if frame.type == web.WSMsgType.TEXT:
@@ -194,8 +203,8 @@ class Server(Workspace):
                     if waiting and not waiting.done():
                         waiting.set_result(answer.get("payload", {}))
         finally:
-            self.sockets = [other for other in self.sockets if other is not socket]
-            for waiting in socket["waiting"]:
+            self.sockets = [other for other in self.sockets if other is not link]
+            for waiting in link.waiting:
                 if not waiting.done():
                     waiting.set_exception(ConnectionError())
         return socket

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from slack_sdk.errors import SlackApiError
 
@@ -10,16 +11,19 @@ from bot.operations import metrics
 from bot.slack.access import Audience
 from bot.slack.asking.messages import is_direct
 from bot.slack.asking.owners import owners_of
-from bot.slack.asking.rendering import render, shown_ranks
+from bot.slack.asking.rendering import render, shown_ranks, shows_answers
 from bot.slack.asking.replies import ReplyRow
 from bot.slack.asking.turns import update_turn
 from bot.slack.delivery.jobs import Job, RetryLater, Unavailable
 from bot.slack.services import Services
 from bot.slack.text.blocks import Content, notice
 from qa_core.errors import ThreadQAError
-from qa_core.reply import Kind, Reply
+from qa_core.reply import Reply
+from qa_core.store.turns import thread_replies
 
-ANY_KIND: tuple[Kind, ...] = ("answer", "suggest", "none")
+# A question that is only overheard gets a sure answer or nothing. So does a remark, if the answer is also new.
+Invitation = Literal["asked", "overheard", "remark"]
+
 DENIED = "I have no answers that I can share with you here. Please ask a member of the team."
 SENT_PRIVATELY = "Guests or another organisation may read this channel, so I replied in a direct message."
 
@@ -38,7 +42,7 @@ class Question:
     thread: str | None = None  # the conversation that it continues, if that is not its lane
     may_start_thread: bool = False  # it only continues `thread` if it turns out to be a follow-up
     entry: str | None = None
-    worth_replying: tuple[Kind, ...] = ANY_KIND
+    invitation: Invitation = "asked"
     tag_on_miss: bool = False
 
 
@@ -52,12 +56,15 @@ def answer(services: Services, job: Job, question: Question, earlier: ReplyRow |
         reply = _ask(services, question, audience)
     except ThreadQAError as problem:
         services.kb.delete_turn(question.id)
-        if "none" in question.worth_replying:
+        if question.invitation == "asked":
             say(services, job, question, str(problem), earlier)
         elif earlier:
             retract(services, earlier)
         return
-    if reply.kind not in question.worth_replying:
+    if question.invitation == "remark" and (reply.kind != "answer" or _repeats_last(services, question, audience)):
+        services.kb.delete_turn(question.id)
+        return
+    if question.invitation == "overheard" and reply.kind != "answer":
         if earlier:
             retract(services, earlier)
         return
@@ -99,8 +106,7 @@ def is_private(services: Services, channel: str) -> bool:
 def _ask(services: Services, question: Question, audience: Audience) -> Reply:
     if audience.denied:
         raise ThreadQAError(DENIED)
-    # What was said in private must not shape a later reply in the channel.
-    thread = f"{question.lane}/{question.user}" if audience.privately else question.thread or question.lane
+    thread = _thread(question, audience)
     ask = partial(
         services.kb.ask,
         question.text,
@@ -122,14 +128,25 @@ def _ask(services: Services, question: Question, audience: Audience) -> Reply:
     return reply
 
 
+def _thread(question: Question, audience: Audience) -> str:
+    """What was said in private must not shape a later reply in the channel."""
+    return f"{question.lane}/{question.user}" if audience.privately else question.thread or question.lane
+
+
+def _repeats_last(services: Services, question: Question, audience: Audience) -> bool:
+    replies = thread_replies(services.kb.database, _thread(question, audience), 2, None)
+    best = [reply.candidates[0].version for reply in replies if reply.kind == "answer"]
+    return len(best) != len(set(best))
+
+
 def _people(services: Services, question: Question, reply: Reply, audience: Audience, row: ReplyRow) -> list[str]:
     best = reply.candidates[0] if reply.kind != "none" and reply.candidates else None
-    if reply.kind == "answer":
+    if shows_answers(reply):
         needed = bool(best and best.always_person)
     else:
         needed = question.tag_on_miss and not audience.privately and not services.replies.is_handed_over(question.lane)
     people = owners_of(services.kb.database, question.channel, best, audience.collections) if needed else []
-    row.handed_over |= bool(people) and reply.kind != "answer"
+    row.handed_over |= bool(people) and not shows_answers(reply)
     return people
 
 
@@ -144,7 +161,7 @@ def _new_row(question: Question, earlier: ReplyRow | None) -> ReplyRow:
         is_ephemeral=bool(question.response_url),
         repeats_question=bool(question.response_url or question.entry),
         shown=None,
-        listening=earlier.listening if earlier else True,
+        listening=earlier.listening if earlier else not question.response_url,
         handed_over=earlier.handed_over if earlier else False,
     )
 

@@ -4,7 +4,7 @@ from bot.slack.asking.answering import Question, answer
 from bot.slack.asking.buttons import reply_button
 from bot.slack.asking.owners import owners_of
 from bot.slack.asking.presses import OUT_OF_DATE, Press
-from bot.slack.asking.rendering import choices, joined, render, shown_ranks
+from bot.slack.asking.rendering import choices, joined, render, shown_ranks, shows_answers
 from bot.slack.delivery.jobs import Job, RetryLater
 from bot.slack.services import Services
 from bot.slack.text.blocks import Content, actions, notice
@@ -32,7 +32,7 @@ def unhelpful(press: Press) -> None:
     press.vote("down", press.rank)
     reply = press.reply
     allowed = press.services.access.for_person(press.user)
-    seen = {press.rank, *(shown_ranks(reply) if reply.kind == "answer" else ())}
+    seen = {press.rank, *(shown_ranks(reply) if shows_answers(reply) else ())}
     others = [
         rank for rank, other in enumerate(reply.candidates) if rank not in seen and press.can_show(other, allowed)
     ]

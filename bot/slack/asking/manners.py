@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.slack.asking.answering import ANY_KIND, Question, answer, retract, say
+from bot.slack.asking.answering import Invitation, Question, answer, retract, say
 from bot.slack.asking.messages import Message, is_spoken, message_id
 from bot.slack.asking.replies import ReplyRow
 from bot.slack.asking.turns import stored_turn
@@ -14,7 +14,6 @@ from bot.slack.services import Services
 from qa_core.curation.channels import ChannelRow, channel_settings
 from qa_core.dialogue.small_talk import is_small_talk
 from qa_core.ingest.formats.mrkdwn import to_plain
-from qa_core.reply import Kind
 from qa_core.store.base import now
 
 CONVERSATION_GAP = timedelta(minutes=30)  # after this, a direct message starts afresh
@@ -22,12 +21,16 @@ INTRODUCTION = "Ask me a question in words, and I'll answer from the team's FAQ 
 STILL_HERE = "I'm listening. Ask your question in this thread."
 
 _ASKS = re.compile(
-    r"[?？؟]|(?:^|[.!,:;-] +)(?:who|what|when|where|which|why|how|is|are|am|do|does|did|can|could|should|would|will|may"
-    r"|has|have|any(?:one|body))\b|\bhow (?:do|to|can)\b|\b(?:i|we) (?:need|want|forgot|lost|can[’']?t|cannot)\b"
-    r"|^(?:need|forgot|lost|help|can[’']?t|cannot|unable)\b|\b(?:looking for|wondering|locked out|please help)\b"
-    r"|\b(?:not|n[’']?t|isn[’']?t|doesn[’']?t|won[’']?t|stopped) (?:work|load|connect|start|open)",
-    re.IGNORECASE,
+    r"""[?？؟]
+    | (?: ^ | [.!,:;-]\s+ ) (?: (?:and|but|so|ok|okay|also|then|btw)\s+ )*
+      (?: who|what|when|where|which|why|how|is|are|am|do|does|did|can|could|should|would|will|may|has|any\w* ) s?\b
+    | \b how\s(?:do|to|can) \b
+    | (?: ^ | \b(?:i|we)\s ) (?: need|want|forgot|lost|can[’']?t|cannot ) \b
+    | \b (?: looking\sfor|wondering|locked\sout|unable\sto|please\shelp ) \b
+    | (?: \bnot|n[’']?t|\bstopped ) \s (?: work|load|connect|start|open )""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_GOES_ON = re.compile(r"(?:and|or|also|same for)\b", re.IGNORECASE)
 
 
 def may_concern_bot(services: Services, message: Message) -> bool:
@@ -60,10 +63,10 @@ def handle_message(services: Services, job: Job) -> None:
     elif services.identity.user_id in message.addressees:
         _handle_mention(services, job, message, question, earlier)
     elif earlier:
-        unprompted = behaviour.mode == "auto" and not message.thread_ts
-        answer(services, job, replace(question, worth_replying=("answer",) if unprompted else ANY_KIND), earlier)
-    elif kinds := _worth_replying(services, message, question.text, behaviour):
-        answer(services, job, replace(question, worth_replying=kinds))
+        overheard = message.from_bot or (behaviour.mode == "auto" and not message.thread_ts)
+        answer(services, job, replace(question, invitation="overheard" if overheard else "asked"), earlier)
+    elif invitation := _invitation(services, message, question.text, behaviour):
+        answer(services, job, replace(question, invitation=invitation))
 
 
 def handle_deletion(services: Services, job: Job) -> None:
@@ -77,23 +80,23 @@ def looks_like_question(text: str) -> bool:
     return bool(_ASKS.search(text))
 
 
-def _worth_replying(services: Services, message: Message, text: str, behaviour: ChannelRow) -> tuple[Kind, ...]:
+def _invitation(services: Services, message: Message, text: str, behaviour: ChannelRow) -> Invitation | None:
     """For a message that does not name the bot."""
     if message.edited_at and not stored_turn(services.kb.database, message.id):
-        return ()
+        return None
     if message.from_bot:
-        return ("answer",)
+        return "overheard"
     if _says_nothing(text) and not message.files:
-        return ()
+        return None
     if not message.thread_ts:
         asks = behaviour.mode == "auto" and looks_like_question(text) and not message.addressees
-        return ("answer",) if asks else ()
+        return "overheard" if asks else None
     if message.user not in services.replies.listens_to(message.lane):
         services.replies.set_listening(message.lane, False)
-        return ()
+        return None
     if message.addressees or _says_nothing(text):
-        return ()
-    return ANY_KIND if looks_like_question(text) else ("answer", "suggest")
+        return None
+    return "asked" if looks_like_question(text) or _GOES_ON.match(text) else "remark"
 
 
 def _handle_mention(

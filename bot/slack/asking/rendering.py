@@ -19,7 +19,7 @@ _QUESTION_LIMIT = 500
 def render(reply: Reply, row: ReplyRow, *, picked: int | None = None, people: Sequence[str] = ()) -> Content:
     """`people` are the contacts of an "always a person" entry, or the owners to tag on a miss."""
     parts = [_preamble(reply, row)]
-    if picked is not None or reply.kind == "answer":
+    if picked is not None or shows_answers(reply):
         ranks = [picked] if picked is not None else shown_ranks(reply)
         if len(ranks) > 1:
             parts.append(notice("Two sources disagree. Check which one applies to you."))
@@ -39,8 +39,12 @@ def render(reply: Reply, row: ReplyRow, *, picked: int | None = None, people: Se
     return joined(*parts)
 
 
+def shows_answers(reply: Reply) -> bool:
+    return reply.kind == "answer" or reply.conflict
+
+
 def shown_ranks(reply: Reply) -> list[int]:
-    if reply.kind == "answer":
+    if shows_answers(reply):
         return [0, 1] if reply.conflict else [0]
     return list(range(max(reply.suggestions, 1)))[: len(reply.candidates)] if reply.kind == "suggest" else []
 

@@ -42,7 +42,7 @@ def mention(id: str) -> str:
 
 
 def plain(text: str, limit: int = SECTION_LIMIT) -> Block:
-    return {"type": "plain_text", "text": shorten(text, limit)}
+    return {"type": "plain_text", "text": shorten(text.strip() or "…", limit)}
 
 
 def mrkdwn(text: str) -> Block:
@@ -59,7 +59,7 @@ def context(text: str) -> Block:
 
 
 def button(label: str, action_id: str, value: str, style: str | None = None) -> Block:
-    made = {"type": "button", "text": plain(label.strip() or "…", LABEL_LIMIT), "action_id": action_id, "value": value}
+    made = {"type": "button", "text": plain(label, LABEL_LIMIT), "action_id": action_id, "value": value}
     return made | {"style": style} if style else made
 
 

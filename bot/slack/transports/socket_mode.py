@@ -11,15 +11,13 @@ from contextlib import suppress
 from typing import Any
 
 from slack_bolt import App, BoltRequest
-from slack_sdk.errors import SlackApiError
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import ClientConnection, connect
 
-from bot.slack.client import LIBRARY_LOG, refusal
+from bot.slack.client import LIBRARY_LOG, socket_url
 from bot.slack.delivery.attempts import describe
 from bot.slack.delivery.jobs import RetryLater, Unavailable
 from bot.slack.services import Services
-from qa_core.errors import ThreadQAError
 
 log = logging.getLogger(__name__)
 Envelope = dict[str, Any]
@@ -47,11 +45,6 @@ class SocketMode:
     def start(self) -> None:
         try:
             url = self._new_url()
-        except SlackApiError as error:
-            raise ThreadQAError(
-                f"Slack refused SLACK_APP_TOKEN ({refusal(error)}). On your app's Basic Information page, "
-                "make an app-level token (xapp-...) with the scope connections:write."
-            ) from None
         except (Unavailable, RetryLater):
             url = None
         threading.Thread(target=self._stay_connected, args=(url,), name="socket", daemon=True).start()
@@ -64,7 +57,7 @@ class SocketMode:
             connection.close()
 
     def _new_url(self) -> str:
-        return self._services.client.apps_connections_open(app_token=self._app_token)["url"]
+        return socket_url(self._services.client, self._app_token)
 
     def _stay_connected(self, url: str | None) -> None:
         pause = 0.0

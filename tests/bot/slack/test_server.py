@@ -6,6 +6,7 @@ from http.client import HTTPConnection
 import jsonschema
 import pytest
 
+from bot.operations import logs
 from bot.slack.delivery.jobs import JobRow
 from bot.slack.manifest import BOT_EVENTS, BOT_SCOPES
 from qa_core import Settings
@@ -14,6 +15,11 @@ from tests.slack_standin import text_of
 from tests.slack_standin.delivering import EVENT_SCOPES
 from tests.slack_standin.process import BotProcess
 from tests.slack_standin.web_api import METHODS, REFERENCE
+
+
+@pytest.fixture(autouse=True)
+def keep_pytests_logging(monkeypatch):
+    monkeypatch.setattr(logs, "configure_logging", lambda: None)
 
 
 def fetch(url, path, body=None, headers=None):

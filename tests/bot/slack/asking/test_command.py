@@ -19,9 +19,9 @@ def test_the_command_answers_privately(slack, stored):
 
 def test_a_shared_answer_is_posted_once_and_takes_votes_and_follow_ups(slack, stored, votes):
     slack.command("UANN", "CHELP", LEAVE)
-    reply = dict(slack.whispers("UANN")[0])
-    slack.click("UANN", reply, "Share with the channel")
-    slack.click("UANN", reply, "Share with the channel")
+    reply = slack.whispers("UANN")[0]
+    for _ in range(2):
+        slack.click("UANN", dict(reply), "Share with the channel")
 
     [shared] = slack.posts("CHELP")
     assert LEAVE in text_of(shared)

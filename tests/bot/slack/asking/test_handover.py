@@ -61,9 +61,9 @@ def test_a_direct_question_is_passed_on_only_with_consent(owned, slack, stored):
     assert stored(TurnRow)[0].private
 
     slack.click("UANN", reply, "Ask a person")
-    confirmation = dict(slack.whispers("UANN")[-1])
-    slack.click("UANN", confirmation, "Pass it on")
-    slack.click("UANN", confirmation, "Pass it on")
+    confirmation = slack.whispers("UANN")[-1]
+    for _ in range(2):
+        slack.click("UANN", dict(confirmation), "Pass it on")
     [passed] = slack.posts(owners_dm)
     assert UNKNOWN in text_of(passed)
     assert "<@UANN>" in text_of(passed)

@@ -3,7 +3,7 @@ import pytest
 from bot.slack.asking.manners import looks_like_question
 from bot.slack.delivery.jobs import JobRow
 from qa_core.store.conversations import TurnRow
-from tests.bot.slack.help_desk import PRINTER, PRINTER_ANSWER, UNKNOWN, VPN, VPN_ANSWER, WIFI
+from tests.bot.slack.help_desk import PRINTER, PRINTER_ANSWER, UNKNOWN, VPN, VPN_ANSWER, WIFI, WIFI_ANSWER
 from tests.slack_standin import text_of
 
 pytestmark = pytest.mark.usefixtures("help_desk")
@@ -50,6 +50,16 @@ def test_it_stays_out_of_thanks_and_words_for_others_but_keeps_listening(slack):
 
     slack.say("UANN", "CHELP", WIFI, question["ts"])
     assert len(slack.replies(question)) == 2
+
+
+def test_a_remark_is_answered_only_with_something_new(slack, stored):
+    question = slack.mention("UANN", "CHELP", VPN)
+    slack.say("UANN", "CHELP", "VPN access, right", question["ts"])
+    slack.say("UANN", "CHELP", "the guest wifi password please", question["ts"])
+
+    _, second = slack.replies(question)
+    assert WIFI_ANSWER in text_of(second)
+    assert len(stored(TurnRow)) == 2
 
 
 def test_once_a_person_takes_over_it_waits_to_be_mentioned(slack):

@@ -92,7 +92,7 @@ def test_a_conflict_shows_both_sources_each_with_its_votes():
     ("mrkdwn", "plain", "markdown"),
     [
         ("*Ask* <@UBOB> in <#CHR> :wave:", "Ask @bob in #hr", "**Ask** @bob in #hr :wave:"),
-        ("see <https://a.example|the _wiki_>", "see the wiki", "see [the *wiki*](https://a.example)"),
+        ("_see <https://a.example|the wiki>_", "see the wiki", "*see [the wiki](https://a.example)*"),
         ("a &lt; b &amp;&amp; snake_case_name at 10:30:15", *["a < b && snake_case_name at 10:30:15"] * 2),
         ("run ```rm *a* -r```", "run rm *a* -r", "run \n```\nrm *a* -r\n```"),
         ("• one\n• two", "• one • two", "- one\n- two"),
