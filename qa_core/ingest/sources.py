@@ -15,7 +15,7 @@ from qa_core.ingest.planning import KINDS
 from qa_core.ingest.run import Run
 from qa_core.ingest.summary import Change, ImportSummary
 from qa_core.ingest.syncing import Sync
-from qa_core.ingest.writing import AREAS, Table, gathered_synonyms
+from qa_core.ingest.writing import AREAS, STAGED, Table, gathered_synonyms
 from qa_core.store.base import now
 from qa_core.store.changes import mark_changed
 from qa_core.store.knowledge import DocumentRow, EntryRow, SourceRow
@@ -84,7 +84,8 @@ def undo_removals(kb: "KnowledgeBase") -> ImportSummary:
 
 
 def _not_by_hand(table: Table) -> ColumnElement[bool]:
-    return table.source_id.is_not(None) & (EntryRow.edited_by.is_(None) if table is EntryRow else true())
+    is_imported = table.source_id.is_not(None) & (table.removed_at > STAGED)
+    return is_imported & (EntryRow.edited_by.is_(None) if table is EntryRow else true())
 
 
 def _set_removed(session: Session, table: Table, which: ColumnElement[bool], moment: datetime | None) -> list[Change]:

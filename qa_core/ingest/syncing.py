@@ -5,9 +5,10 @@ from importlib.metadata import version
 
 from sqlalchemy import select
 
-from qa_core.content import DEFAULT_COLLECTION, FaqEntry, digest
+from qa_core.content import digest
 from qa_core.curation.drafts import DraftRow
 from qa_core.errors import ThreadQAError
+from qa_core.ingest.batch import Batch
 from qa_core.ingest.contents import ID_CHARACTERS, Contents, ReadOptions, Skip
 from qa_core.ingest.files import Listing
 from qa_core.ingest.ledger import Known, Ledger
@@ -15,19 +16,16 @@ from qa_core.ingest.planning import Planner, conflict
 from qa_core.ingest.reading import Unit, find_units
 from qa_core.ingest.run import Run, Source
 from qa_core.ingest.summary import Change
-from qa_core.ingest.writing import AREAS, FilePlan, save_source, write_plans
+from qa_core.ingest.writing import AREAS, FilePlan
 from qa_core.store.knowledge import SourceRow
 from qa_core.store.source_files import SourceFileRow
-
-BATCH_TEXTS = 200  # embedded together, then written in one short transaction
 
 
 class Sync:
     def __init__(self, run: Run, source: Source) -> None:
         self.run, self.source = run, source
         self.skips: list[Skip] = []
-        self.batch: list[FilePlan] = []
-        self.batch_texts = 0
+        self.batch = Batch(run, source)
         with run.kb.database.read() as session:
             mine = SourceRow.location == source.location
             dropped = session.scalar(select(SourceRow.removed_at).where(mine))
@@ -90,10 +88,9 @@ class Sync:
                 self._add(unit.name, contents, fingerprints[unit.name])
             except ThreadQAError as error:
                 self.skips.append(Skip(unit.name, str(error)))
-            if self.batch_texts >= BATCH_TEXTS:
-                self._flush()
-        if found:
-            self._flush()
+            if self.batch.is_full:
+                self.batch.write()
+        self.batch.write()
         if units:
             self.run.kb.progress(task, len(units), len(units))
         return found
@@ -113,9 +110,7 @@ class Sync:
             plan.fingerprint = fingerprint
         plan.gone = fingerprint is None and not plan.has_conflicts
         self._note_extras(plan, contents)
-        self.batch.append(plan)
-        items = (step.item.content for step in plan.steps if step.item)
-        self.batch_texts += 1 + sum(len(item.questions if isinstance(item, FaqEntry) else item) for item in items)
+        self.batch.add(plan)
 
     def _note_extras(self, plan: FilePlan, contents: Contents) -> None:
         changes = self.run.summary.changes
@@ -132,22 +127,7 @@ class Sync:
     def _remove(self, names: list[str]) -> None:
         for name in names:
             self._add(name, Contents(withdrawn=True), None)
-        if names:
-            self._flush()
-
-    def _flush(self) -> None:
-        plans, self.batch, self.batch_texts = self.batch, [], 0
-        if self.run.dry_run:
-            return
-        kb, options = self.run.kb, self.source.options
-        items = [step.item.content for plan in plans for step in plan.steps if step.item and step.rewrite]
-        entries = [item for item in items if isinstance(item, FaqEntry)]
-        if items:
-            kb.prepare(entries, [passage for item in items if isinstance(item, list) for passage in item])
-        with kb.database.write() as session:
-            row = save_source(session, self.source.location, options.get("collection", DEFAULT_COLLECTION), options)
-            raced = write_plans(session, row, plans, self.run.started)
-        self.skips += [conflict(replace(known, edited_by="an editor"), "was being imported") for known in raced]
+        self.batch.write()
 
     def _report_empty(self) -> None:
         kept = " Nothing was removed; `threadqa sources remove` does that." if self.answering else ""
@@ -158,5 +138,6 @@ class Sync:
         summary, name = self.run.summary, self.source.name
         summary.changes += self.planner.changes.values()
         summary.unchanged += self.planner.unchanged
-        for skip in (*self.skips, *self.planner.conflicts.values()):
+        raced = (conflict(replace(known, edited_by="an editor"), "was being imported") for known in self.batch.raced)
+        for skip in (*self.skips, *raced, *self.planner.conflicts.values()):
             summary.skips.append(skip if skip.file == name else replace(skip, file=f"{name}/{skip.file}"))

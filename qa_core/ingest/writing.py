@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import delete, select, update
@@ -17,6 +17,7 @@ from qa_core.store.knowledge import DocumentRow, EntryRow, SourceRow, ensure_col
 from qa_core.store.source_files import SourceFileRow
 
 Table = type[Any]  # EntryRow or DocumentRow
+STAGED = datetime(1970, 1, 1, tzinfo=UTC)  # as `removed_at`: stored, but never yet shown
 AREAS: dict[Table, Area] = {EntryRow: "faq", DocumentRow: "documents"}
 
 
@@ -27,6 +28,13 @@ class Step:
     item: Item | None  # none for a removal
     rewrite: bool = True  # otherwise the row only follows its item to another id or file
 
+    @property
+    def texts(self) -> int:
+        """How many it has to embed and store."""
+        if self.item is None or not self.rewrite:
+            return 0
+        return len(self.item.content.questions if isinstance(self.item.content, FaqEntry) else self.item.content)
+
 
 @dataclass
 class FilePlan:
@@ -35,6 +43,7 @@ class FilePlan:
     gone: bool = False
     has_conflicts: bool = False
     steps: list[Step] = field(default_factory=list)
+    staged: list[tuple[Table, list[int]]] = field(default_factory=list)  # ids of rows that wait to be shown
     synonyms: list[list[str]] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
 
@@ -61,12 +70,27 @@ def save_source(session: Session, location: str, collection: str, options: dict[
     return source
 
 
+def stage_steps(session: Session, source: SourceRow, plan: FilePlan, steps: Sequence[Step]) -> None:
+    """Store new rows out of sight. The file's own transaction then shows them all at once, and stays short."""
+    _ensure_collections(session, steps)
+    rows = []
+    with session.no_autoflush:
+        for step in steps:
+            session.add(row := step.table(source_id=source.id))
+            _fill(row, plan.name, step, started=STAGED)
+            row.removed_at = STAGED
+            rows.append(row)
+    session.flush()
+    plan.staged += [(table, ids) for table in AREAS if (ids := [row.id for row in rows if isinstance(row, table)])]
+
+
 def write_plans(session: Session, source: SourceRow, plans: Sequence[FilePlan], started: datetime) -> list[Known]:
     """Returns the rows left as they are because somebody edited them while the import ran."""
     raced = []
-    for name in {step.item.collection for plan in plans for step in plan.steps if step.item}:
-        ensure_collection(session, name)
+    _ensure_collections(session, [step for plan in plans for step in plan.steps])
     for plan in plans:
+        for table, ids in plan.staged:
+            session.execute(update(table).where(table.id.in_(ids)).values(removed_at=None))
         for step in plan.steps:
             with session.no_autoflush:
                 if not _apply(session, source, plan.name, step, started) and step.known:
@@ -79,6 +103,7 @@ def write_plans(session: Session, source: SourceRow, plans: Sequence[FilePlan], 
             fields = {"name": plan.name, "fingerprint": plan.fingerprint, "synonyms": plan.synonyms}
             session.add(SourceFileRow(source_id=source.id, **fields))
     areas = {AREAS[step.table] for plan in plans for step in plan.steps}
+    areas |= {AREAS[table] for plan in plans for table, _ in plan.staged}
     if source.synonyms or any(plan.synonyms for plan in plans):
         before, source.synonyms = source.synonyms, gathered_synonyms(session, source)
         if source.synonyms != before:
@@ -90,7 +115,7 @@ def write_plans(session: Session, source: SourceRow, plans: Sequence[FilePlan], 
 
 def gathered_synonyms(session: Session, source: SourceRow) -> list[list[str]]:
     files = select(SourceFileRow.synonyms).filter_by(source_id=source.id).order_by(SourceFileRow.name)
-    return [group for groups in session.scalars(files) for group in groups]
+    return list({tuple(group): group for groups in session.scalars(files) for group in groups}.values())
 
 
 def _apply(session: Session, source: SourceRow, file: str, step: Step, started: datetime) -> bool:
@@ -99,10 +124,20 @@ def _apply(session: Session, source: SourceRow, file: str, step: Step, started: 
         session.add(row := step.table(source_id=source.id))
     elif step.known and getattr(row, "edited_by", None) != step.known.edited_by:
         return False
+    _fill(row, file, step, started)
+    return True
+
+
+def _ensure_collections(session: Session, steps: Sequence[Step]) -> None:
+    for name in {step.item.collection for step in steps if step.item}:
+        ensure_collection(session, name)
+
+
+def _fill(row: Any, file: str, step: Step, started: datetime) -> None:
     if step.item:
         row.key, row.file = step.item.key, file
     if not step.rewrite:
-        return True
+        return
     if isinstance(row, EntryRow):
         row.edited_by = None
     row.removed_at = None if step.item else started
@@ -113,4 +148,3 @@ def _apply(session: Session, source: SourceRow, file: str, step: Step, started: 
         else:
             row.title = step.item.title
             row.replace_passages(step.item.content)
-    return True

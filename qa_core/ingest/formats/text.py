@@ -14,6 +14,7 @@ TITLE_CHARACTERS = 80
 ITEM = re.compile(r"\s*(?:[-*+–]\s|[•◦▪■●○‣·\uf0a7\uf0b7]|(\d{1,2})[.)]\s)\s*(?=\S)")
 LABEL = re.compile(r"\s*(?:Q|A|Question|Answer) ?\d{0,3} ?[:：]")
 _FIELD = re.compile(r"\s*[A-Z][\w ]{0,20}: ")
+_DANGLING = re.compile(r"\b(?:the|a|an|your|of|to|for|with|at|and|or)$")
 _UNDERLINE = re.compile(r"^(\S.*)\n(={3,}|-{3,})[ \t]*$", re.MULTILINE)
 _RULE = re.compile(r"^[ \t]*[-=_*]{3,}[ \t]*$", re.MULTILINE)
 STOPS = (".", "!", "?", ":", "。", "！", "？")
@@ -89,5 +90,7 @@ def _continues(previous: str, line: str, width: int) -> bool:
     if previous.endswith(STOPS):
         return was_full and first_word[0].islower()
     if first_word[0].islower() and not first_word.startswith("http"):
-        return was_full or (" " in previous.strip() and not ITEM.match(previous)) or line.startswith(" ")
-    return was_full and not _FIELD.match(line)
+        is_word_list = " " not in previous.strip() and " " not in line.strip()
+        if line.startswith(" ") or not (is_word_list or ITEM.match(previous)):
+            return True
+    return bool(was_full or _DANGLING.search(previous[-8:])) and not _FIELD.match(line)

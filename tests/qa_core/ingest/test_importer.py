@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import func, select
 
 from qa_core import KnowledgeBase, Settings, ThreadQAError
-from qa_core.ingest import syncing
+from qa_core.ingest import batch
 from qa_core.ingest.sources import list_sources, reimport_all, remove_source, undo_removals
 from qa_core.store.base import now
 from qa_core.store.conversations import VoteRow
@@ -160,19 +160,37 @@ def test_a_page_that_is_unpublished_goes(kb, write, folder):
     assert counts(kb.import_paths(folder)) == (0, 0, 1)
 
 
-def test_an_interrupted_import_leaves_whole_files_and_can_go_on(kb, write, folder, monkeypatch):
+@pytest.mark.parametrize(("stage", "stored"), [("Importing docs", 2), ("Embedding a.csv", 0)])
+def test_an_interrupted_import_leaves_whole_files_and_can_go_on(kb, write, folder, monkeypatch, stage, stored):
     def interrupt(task, done, total):
-        if task.startswith("Importing") and done == 1:
+        if (task, done) == (stage, 1):
             raise KeyboardInterrupt
 
     write("a.csv", table(VPN, WIFI))
     write("b.md", LEAVE)
+    monkeypatch.setattr(batch, "BATCH_TEXTS", 1)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(syncing, "BATCH_TEXTS", 1)
         patch.setattr(kb, "progress", interrupt)
         kb.import_paths(folder)
-    assert (len(answers(kb)), places(kb)) == (2, [])
-    assert counts(kb.import_paths(folder)) == (1, 0, 0)
+    assert (len(answers(kb)), places(kb)) == (stored, [])
+    with pytest.raises(ThreadQAError, match="nothing to undo"):
+        undo_removals(kb)
+    assert counts(kb.import_paths(folder)) == (3 - stored, 0, 0)
+    assert kb.ask("How do I get VPN access?").candidates[0].source == "vpn"
+
+
+def test_a_running_reader_sees_a_large_file_all_at_once(kb, write, monkeypatch):
+    def look(task, done, total):
+        if task == "Embedding more.jsonl":
+            seen.append(len(kb.ask("When does the office open?").candidates))
+
+    seen = []
+    kb.import_paths(write("hours.md", "The office opens at nine."))
+    monkeypatch.setattr(batch, "BATCH_TEXTS", 1)
+    monkeypatch.setattr(kb, "progress", look)
+    cities = ("Lisbon", "Oslo")
+    kb.import_paths(write("more.jsonl", "\n".join(f'{{"text": "The {city} office opens late."}}' for city in cities)))
+    assert (seen, len(kb.ask("When does the office open?").candidates)) == ([1, 1, 1], 3)
 
 
 def test_edits_made_in_slack_stand_until_overwritten(kb, write):

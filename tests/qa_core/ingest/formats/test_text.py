@@ -26,6 +26,12 @@ def test_lines_that_were_broken_on_purpose_stay_apart():
     assert texts("\n".join(lines)) == lines
 
 
+def test_a_line_that_stops_in_mid_phrase_goes_on():
+    assert texts("Read the\nTravel Guide and visit your\nstate\nor city office.") == [
+        "Read the Travel Guide and visit your state or city office."
+    ]
+
+
 def test_lists_are_marked_and_nested():
     text = "Steps:\n1) Open the portal\n   - sign in\n     with your badge\n2) Pick a date\n\n* Done"
     assert texts(text) == ["Steps:", "1. Open the portal", "  • sign in with your badge", "2. Pick a date", "• Done"]
