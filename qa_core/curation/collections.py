@@ -29,17 +29,22 @@ class Contents(NamedTuple):
 def list_collections(curator: Curator, session: Session) -> list[Contents]:
     def counts(table: type[EntryRow] | type[DocumentRow]) -> dict[str, int]:
         live = select(table.collection, func.count()).where(table.removed_at.is_(None)).group_by(table.collection)
-        return dict(session.execute(live).tuples().all())
+        return dict(session.execute(live).all())
 
     entries, documents = counts(EntryRow), counts(DocumentRow)
     rows = session.scalars(select(CollectionRow).where(curator.within(CollectionRow.name)).order_by(CollectionRow.name))
     return [Contents(row, entries.get(row.name, 0), documents.get(row.name, 0)) for row in rows]
 
 
-def add_collection(session: Session, name: str, **audience: Unpack[Audience]) -> CollectionRow:
+def checked_name(name: str) -> str:
     name = name.strip()
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-        raise ThreadQAError(f"{name!r} cannot name a collection. Use 1 to {MAX_NAME} characters, on one line.")
+        raise ThreadQAError(f"{name[:80]!r} cannot name a collection. Use 1 to {MAX_NAME} characters, on one line.")
+    return name
+
+
+def add_collection(session: Session, name: str, **audience: Unpack[Audience]) -> CollectionRow:
+    name = checked_name(name)
     if name.casefold() in map(str.casefold, session.scalars(select(CollectionRow.name))):
         raise ThreadQAError(f"The name {name!r} is taken. Choose another.")
     session.add(row := CollectionRow(name=name))

@@ -62,9 +62,9 @@ def edit_entry(
     return row
 
 
-def add_phrasing(curator: Curator, session: Session, id: int, question: str) -> EntryRow:
+def add_phrasings(curator: Curator, session: Session, id: int, questions: Sequence[str]) -> EntryRow:
     with _changing(curator, session, id, "edited") as row:
-        row.questions = checked_questions([*row.questions, *checked_questions([question])])
+        row.questions = checked_questions([*row.questions, *questions])
     return row
 
 

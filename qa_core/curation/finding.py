@@ -71,7 +71,7 @@ def recently_changed(curator: Curator, limit: int) -> list[tuple[EntryRow, Revis
         .order_by(RevisionRow.id.desc())
     )
     with curator.kb.database.read() as session:
-        return list(session.execute(query.limit(limit)).tuples())
+        return [(row, revision) for row, revision in session.execute(query.limit(limit))]
 
 
 def _similar(curator: Curator, text: str, collections: Sequence[str], confidence: float) -> list[int]:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from qa_core.curation.curator import Curator
 from qa_core.curation.drafts import DraftRow, Status
-from qa_core.curation.entries import Changes, add_entry, add_phrasing
+from qa_core.curation.entries import Changes, add_entry, add_phrasings
 from qa_core.errors import ThreadQAError
 from qa_core.store.knowledge import EntryRow
 
@@ -29,7 +29,7 @@ def get_draft(curator: Curator, session: Session, id: int, *, lock: bool = False
 def approve(curator: Curator, session: Session, id: int, **changes: Unpack[Changes]) -> EntryRow:
     draft = get_draft(curator, session, id, lock=True)
     if draft.entry_id:
-        row = add_phrasing(curator, session, draft.entry_id, draft.question)
+        row = add_phrasings(curator, session, draft.entry_id, [draft.question])
     else:
         proposed = Changes(questions=[draft.question], answer=draft.answer, collection=draft.collection)
         row = add_entry(curator, session, None, **proposed | changes)

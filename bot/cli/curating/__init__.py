@@ -2,10 +2,10 @@
 
 import typer
 
-from bot.cli.curating import channels, collections, drafts, faq
+from bot.cli.curating import channels, collections, faq, reviewing
 
 app = typer.Typer()
-faq.app.add_typer(drafts.app)
+faq.app.add_typer(reviewing.app)
 app.add_typer(faq.app, name="faq", help="Find, change and review FAQ entries.", no_args_is_help=True)
 app.add_typer(collections.app, name="collections", help="Say who may read what.", no_args_is_help=True)
 app.add_typer(channels.app, name="channels", help="Say how the bot behaves in each channel.", no_args_is_help=True)

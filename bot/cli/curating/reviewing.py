@@ -1,10 +1,11 @@
-"""`threadqa faq`: the review queue."""
+"""`threadqa faq`: the review queue, and answers that may be out of date."""
 
 from typing import Annotated
 
 import typer
 
 from bot.cli.curating.shared import given, open_curator, print_table, say
+from qa_core.errors import ThreadQAError
 
 app = typer.Typer()
 
@@ -50,3 +51,31 @@ def reject(numbers: Numbers) -> None:
         for number in dict.fromkeys(numbers):
             review.reject(curator, session, number)
     say(f"Rejected: {', '.join(map(str, numbers))}.")
+
+
+@app.command()
+def flagged() -> None:
+    """List the answers that askers marked as out of date."""
+    from qa_core.curation import freshness
+
+    with open_curator() as curator:
+        rows = [(found.source, found.collection, found.outdated, found.text) for found in freshness.flagged(curator)]
+    print_table(("Id", "Collection", "Flags", "Answer"), rows, "Nothing is flagged.")
+
+
+@app.command()
+def confirm(name: Annotated[str, typer.Argument(metavar="ID", help="An entry's or a document's id.")]) -> None:
+    """Say that an answer is still correct: clear its flags and, if it is due, put off its review."""
+    from qa_core.curation import freshness
+    from qa_core.curation.finding import due_for_review
+
+    with open_curator() as curator:
+        answers = [answer for answer in freshness.flagged(curator) if answer.source == name]
+        due = [row for row in due_for_review(curator) if row.key == name]
+        if not answers and not due:
+            raise ThreadQAError(f"{name!r} is neither flagged nor due. See `threadqa faq flagged` and `list --due`.")
+        with curator.kb.database.write() as session:
+            for answer in answers:
+                freshness.dismiss_flags(session, answer)
+            renewed = [freshness.renew(curator, session, row.id) for row in due]
+    say(f"{name} is confirmed." + "".join(f" Its next review is on {row.review_by}." for row in renewed))
