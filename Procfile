@@ -1,3 +1,3 @@
 # Run one of the two: `worker` for Socket Mode, `web` for HTTP.
-worker: threadqa serve
-web: env HOST=${HOST:-0.0.0.0} threadqa serve
+worker: exec threadqa serve
+web: exec env HOST=${HOST:-0.0.0.0} threadqa serve

@@ -90,19 +90,19 @@ def filled_copy(entries: int, documents: int, rebuild: bool) -> Iterator[Setting
     print(f"{documents * PASSAGES_A_DOCUMENT:,} passages, {entries:,} entries: {original.stat().st_size / 1e6:.0f} MB")
     with TemporaryDirectory() as home:
         shutil.copy(original, Path(home, "threadqa.db"))
-        yield Settings(home=home, database_url=None)
+        yield Settings(home=Path(home), database_url=None)
 
 
 def build(file: Path, entries: int, documents: int) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=file.parent) as home:
-        with KnowledgeBase(Settings(home=home, database_url=None)) as kb:
+        with KnowledgeBase(Settings(home=Path(home), database_url=None)) as kb:
             fill(kb, entries, documents)
         Path(home, "threadqa.db").rename(file)
 
 
 def seconds_to_start(settings: Settings) -> float:
-    command = [Path(sys.executable).with_name("threadqa"), "ask", "Why is the printer on fire?"]
+    command = [str(Path(sys.executable).with_name("threadqa")), "ask", "Why is the printer on fire?"]
     environment = os.environ | {"THREADQA_HOME": str(settings.home), "DATABASE_URL": ""}
     began = time.perf_counter()
     subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)

@@ -43,7 +43,7 @@ def forget(user: Annotated[str, typer.Argument(help="A Slack member id, such as 
         console.print(f"Erased questions: {gone.turns}, votes: {gone.votes}, drafts: {gone.drafts}.")
         console.print(f"Edits made anonymous: {gone.edits}. Models retired: {gone.models}.")
     else:
-        console.print(f"Found nothing by {user}. People are stored by id: in Slack, Profile > Copy member ID.")
+        console.print(f"Found nothing by {user}.\nPeople are stored by id: in Slack, Profile > Copy member ID.")
     if gone.still_an_owner:
         console.print(f"{user} is still named as an owner of a collection, a channel or an entry.")
 

@@ -13,10 +13,10 @@ class OperationSettings(EnvironmentSettings):
     log_text: bool = False  # show errors' own words and libraries' payloads, which may quote questions
 
     metrics_host: str = "127.0.0.1"
-    metrics_port: int | None = Field(None, ge=0, le=65535)
+    metrics_port: int | None = Field(default=None, ge=0, le=65535)
 
-    retention_days: int = Field(90, ge=1, le=36_500)
-    reimport_minutes: float | None = Field(None, gt=0, le=MINUTES_A_YEAR)
+    retention_days: int = Field(default=90, ge=1, le=36_500)
+    reimport_minutes: float | None = Field(default=None, gt=0, le=MINUTES_A_YEAR)
 
     @field_validator("log_level", "log_format", mode="before")
     @classmethod
