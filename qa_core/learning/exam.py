@@ -1,0 +1,88 @@
+"""Putting held-out questions to a set of models, to mark them or to refit their weights."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from qa_core.dialogue.readings import make_query
+from qa_core.learning.examples import Example, answer_key, whole_scope
+from qa_core.pipeline import BUDGET
+from qa_core.progress import Progress
+from qa_core.ranking.cascade import refine
+from qa_core.ranking.decision import answer_line
+from qa_core.ranking.fit import STAGES, Race, Recorder, fit_weights
+from qa_core.ranking.retrieval import retrieve
+from qa_core.ranking.weights import Weights
+from qa_core.search.query import Target
+from qa_core.search.snapshot import Snapshot
+
+UNANSWERABLE_EVERY = 4
+LOUDEST_QUESTIONS, LOUDEST_SHARE = 8, 0.05  # one person counts for the larger of these at most
+RANKING_PULL, CONFIDENCE_PULL = 3.0, 1.0
+
+
+@dataclass(frozen=True)
+class Question:
+    example: Example
+    weight: float
+    hidden: frozenset[Target] = frozenset()  # taken out of the knowledge base for this question
+
+
+@dataclass(frozen=True)
+class Mark:
+    question: Question
+    right: bool
+    answered: bool
+    merit: float  # from 0 to 1: the Brier score of the ranking, which sees a near miss or a narrow win
+    races: list[Race]
+
+    @property
+    def misleads(self) -> bool:
+        return self.answered and not self.right
+
+
+def paper(examples: Sequence[Example]) -> list[Question]:
+    """Votes say little of questions that have no answer, so some are asked again with their answer taken away."""
+    asked = Counter(example.voters for example in examples)
+    most = max(LOUDEST_QUESTIONS, LOUDEST_SHARE * len(examples))
+    questions = [Question(each, min(1, most / asked[each.voters]) if len(each.voters) == 1 else 1) for each in examples]
+    certain = [question for question in questions if question.example.right and not question.example.doubted]
+    return questions + [
+        Question(replace(question.example, right=frozenset()), question.weight, question.example.right)
+        for question in certain[::UNANSWERABLE_EVERY]
+    ]
+
+
+def sit(questions: Sequence[Question], snapshot: Snapshot, progress: Progress, task: str) -> list[Mark]:
+    line = answer_line(snapshot.models.weights, snapshot.models.settings.precision)
+    everything, key = whole_scope(snapshot), cache(partial(answer_key, snapshot=snapshot))
+
+    def mark(question: Question) -> Mark:
+        example, recorder = question.example, Recorder(snapshot)
+        query = make_query(example.question, snapshot)
+        found = retrieve(
+            query, replace(everything, excluded=question.hidden) if question.hidden else everything, line, recorder
+        )
+        hits = found.hits if found.settled else refine(query, found.hits, snapshot, recorder, BUDGET)
+        answers = {key(target) for target in example.right | question.hidden}
+        rivals = [hit for hit in hits if hit.stage == hits[0].stage]
+        chance = sum(hit.share for hit in rivals if key(hit.target) in answers)
+        error = (1 - chance) ** 2 + sum(hit.share**2 for hit in rivals if key(hit.target) not in answers)
+        right, answered = bool(hits) and key(hits[0].target) in answers, bool(hits) and hits[0].confidence >= line
+        races = recorder.races(lambda hit: key(hit.target) in answers, question.weight)
+        return Mark(question, right, answered, 1 - error / 2, races)
+
+    marks = []
+    for question in questions:
+        marks.append(mark(question))
+        progress(task, len(marks), len(questions))
+    return marks
+
+
+def refitted(marks: Sequence[Mark], shipped: Weights) -> Weights:
+    """A doubted vote may lower the confidence, as it may well be a true error, but may not reorder the answers."""
+    trusted = [race for mark in marks if not mark.question.example.doubted for race in mark.races]
+    ranking = fit_weights(trusted, shipped, RANKING_PULL)
+    start = shipped | {stage: ranking[stage] for stage in STAGES}
+    return fit_weights([race for mark in marks for race in mark.races], start, CONFIDENCE_PULL, ranking=False)

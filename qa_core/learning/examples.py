@@ -1,0 +1,128 @@
+"""Questions with known answers, from votes and from the FAQ itself."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from qa_core.dialogue.readings import make_query
+from qa_core.faq.phrasings import Lesson
+from qa_core.pipeline import BUDGET
+from qa_core.progress import Progress, silent
+from qa_core.ranking.cascade import refine
+from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
+from qa_core.ranking.hit import Hit
+from qa_core.ranking.retrieval import Scope, retrieve
+from qa_core.ranking.trace import Trace
+from qa_core.search.query import Target
+from qa_core.search.snapshot import Snapshot
+from qa_core.text import words
+
+MOST_VOTED, MOST_WRITTEN = 6_000, 3_000  # questions; past these, the latest votes and an even sample of the FAQ
+PER_PERSON = 5  # questions that one person alone may teach of one answer
+JURIES = 6
+RIVALS = 4
+
+
+@dataclass(frozen=True)
+class Example:
+    question: str
+    right: frozenset[Target]
+    wrong: frozenset[Target] = frozenset()  # voted down
+    voters: frozenset[str] = frozenset()  # none if the editors wrote it
+    doubted: bool = False  # one person's word, against what the editors or other people make plain
+    rivals: tuple[Target, ...] = ()  # what retrieval makes of it
+
+
+def wording(text: str) -> str:
+    """The same for questions that differ only in case, spacing or punctuation."""
+    return " ".join(words(text))
+
+
+def answer_key(target: Target, snapshot: Snapshot) -> str:
+    """Targets with one key say the same, so neither is a wrong answer where the other is right."""
+    if target.kind == "entry":
+        entry = snapshot.faq.entries[target.id].entry
+        return f"{wording(entry.answer)} {entry.link}"
+    stored = snapshot.documents[target.id]
+    passage = stored.indexed.passage
+    return f"{stored.document_id} {passage.headings}" if passage.headings else wording(passage.text)
+
+
+def whole_scope(snapshot: Snapshot, excluded: Iterable[Target] = ()) -> Scope:
+    entries = snapshot.faq.entries.values()
+    collections = {stored.collection for stored in entries} | {part.collection for part in snapshot.documents.passages}
+    follow_ups = [stored.id for stored in entries if stored.entry.context_only]
+    return Scope(snapshot, frozenset(collections), follow_ups, list(excluded))
+
+
+def gather_examples(snapshot: Snapshot, progress: Progress = silent) -> list[Example]:
+    """From the snapshot's entries and lessons. Where the editors wrote a question, votes on it are not asked."""
+    written: dict[str, Example] = {}
+    for question, target in zip(snapshot.faq.phrasings.texts, snapshot.faq.phrasings.targets, strict=True):
+        known = written.get(wording(question), Example(question, frozenset()))
+        written[wording(question)] = replace(known, right=known.right | {target})
+    by_question = defaultdict(list)
+    for lesson in snapshot.learned.lessons:
+        by_question[wording(lesson.question)].append(lesson)
+    voted = [_majority(lessons) for key, lessons in by_question.items() if key not in written]
+    voted = [example for example in voted if example.right or example.wrong][-MOST_VOTED:]
+    sample = list(written.values())[:: len(written) // MOST_WRITTEN + 1]
+    return sample + list(_cross_examined(voted, snapshot, progress))
+
+
+def teachable(examples: Iterable[Example]) -> list[Example]:
+    """Those that a model may be trained on."""
+    taught: Counter[tuple[frozenset[str], frozenset[Target]]] = Counter()
+    kept = []
+    for example in examples:
+        if example.right and not example.doubted:
+            taught[example.voters, example.right] += 1
+            if len(example.voters) != 1 or taught[example.voters, example.right] <= PER_PERSON:
+                kept.append(example)
+    return kept
+
+
+def _majority(lessons: Sequence[Lesson]) -> Example:
+    opinions = {(lesson.target, lesson.user): lesson.liked for lesson in lessons}
+    balance: Counter[Target] = Counter()
+    for (target, _), liked in opinions.items():
+        balance[target] += 1 if liked else -1
+    best = max(1, *balance.values())
+    right = frozenset(target for target, votes in balance.items() if votes == best)
+    wrong = frozenset(target for target, votes in balance.items() if votes < 0)
+    backers = frozenset(
+        user for (target, user), liked in opinions.items() if target in (right or wrong) and liked == bool(right)
+    )
+    return Example(lessons[0].question, right, wrong, backers)
+
+
+def _cross_examined(examples: Sequence[Example], snapshot: Snapshot, progress: Progress) -> Iterator[Example]:
+    """Each question is asked again without its voter's votes. Voters share a few juries, to bound the work."""
+    line = answer_line(snapshot.models.weights, snapshot.models.settings.precision)
+    done = 0
+    for jury in range(JURIES):
+        others = snapshot.taught([lesson for lesson in snapshot.learned.lessons if _jury(lesson.user) != jury])
+        scope = whole_scope(others)
+        for example in (example for example in examples if _jury(min(example.voters)) == jury):
+            query, trace = make_query(example.question, others), Trace(others)
+            found = retrieve(query, scope, line, trace)
+            hits = found.hits
+            if not found.settled and _contradicted(example, hits, SUGGEST_SHARE * line, snapshot):
+                hits = refine(query, hits, others, trace, BUDGET)
+            doubted = _contradicted(example, hits, line, snapshot)
+            yield replace(example, doubted=doubted, rivals=tuple(hit.target for hit in hits[:RIVALS]))
+            progress("Checking the votes", done := done + 1, len(examples))
+
+
+def _contradicted(example: Example, hits: Sequence[Hit], line: float, snapshot: Snapshot) -> bool:
+    if len(example.voters) > 1 or not hits or hits[0].confidence < line:
+        return False
+    vouched_for = hits[0].target.kind == "entry" or bool(hits[0].features.get("liked"))
+    return vouched_for and all(
+        answer_key(hits[0].target, snapshot) != answer_key(each, snapshot) for each in example.right
+    )
+
+
+def _jury(user: str) -> int:
+    return zlib.crc32(user.encode(errors="replace")) % JURIES

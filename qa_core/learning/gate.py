@@ -1,0 +1,68 @@
+"""Whether trained models may replace the live ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qa_core.learning.exam import Mark
+
+# In standard errors of the difference between two models on the same questions.
+CLEAR_GAIN = 1.0
+TOP1_SLACK, WRONG_ANSWER_SLACK, FORGETTING_SLACK = 0.5, 1.0, 1.5
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One set of models' marks. All sittings have the same questions, in the same order."""
+
+    exam: Sequence[Mark]
+    unvoted: Sequence[Mark]
+
+    @property
+    def answerable(self) -> list[Mark]:
+        return [mark for mark in self.exam if mark.question.example.right]
+
+    @property
+    def merit(self) -> float:
+        return _mean(self.answerable, [mark.merit for mark in self.answerable]) or 0.0
+
+    def figures(self) -> dict[str, float | None]:
+        """In percent."""
+        answered = [mark for mark in self.exam if mark.answered]
+        shares = {
+            "top1": _mean(self.answerable, [mark.right for mark in self.answerable]),
+            "merit": self.merit,
+            "precision": _mean(answered, [mark.right for mark in answered]),
+            "recall": _mean(self.answerable, [mark.right and mark.answered for mark in self.answerable]),
+            "unvoted_top1": _mean(self.unvoted, [mark.right for mark in self.unvoted]),
+        }
+        return {name: share and round(100 * share, 1) for name, share in shares.items()}
+
+
+def objection(new: Sitting, live: Sitting, precision: float) -> str | None:
+    """Why the new models must not go live, if they must not."""
+    if _gain(new.answerable, live.answerable, "merit") <= CLEAR_GAIN:
+        return "it was not clearly better on the held-out questions"
+    if _gain(new.answerable, live.answerable, "right") < -TOP1_SLACK:
+        return "it put the right answer first less often"
+    precise = (new.figures()["precision"] or 0) >= 100 * precision
+    if not precise and _gain(new.exam, live.exam, "misleads") > WRONG_ANSWER_SLACK:
+        return "it gave more wrong answers with confidence"
+    if _gain(new.unvoted, live.unvoted, "right") < -FORGETTING_SLACK:
+        return "it did worse on entries and documents that have no votes"
+    return None
+
+
+def _gain(new: Sequence[Mark], live: Sequence[Mark], measure: str) -> float:
+    differences = np.array(
+        [
+            after.question.weight * (float(getattr(after, measure)) - float(getattr(before, measure)))
+            for after, before in zip(new, live, strict=True)
+        ]
+    )
+    return float(differences.sum() / np.linalg.norm(differences)) if differences.any() else 0.0
+
+
+def _mean(marks: Sequence[Mark], values: Sequence[float]) -> float | None:
+    return float(np.average(values, weights=[mark.question.weight for mark in marks])) if marks else None

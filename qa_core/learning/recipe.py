@@ -1,0 +1,12 @@
+from dataclasses import dataclass
+from typing import Literal
+
+Negatives = Literal["dynamic", "static", "random"]
+LossName = Literal["cross-entropy", "hinge"]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    negatives: Negatives = "dynamic"
+    loss: LossName = "cross-entropy"
+    seed: int = 0
