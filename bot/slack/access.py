@@ -1,11 +1,11 @@
 """Which collections may answer. It goes by who can read the reply, and a refused look-up denies."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from slack_sdk.errors import SlackApiError
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from bot.slack.client import refusal
 from bot.slack.directory import Directory
@@ -35,27 +35,33 @@ class Access:
 
     def in_private(self, user: str) -> Audience:
         """For a reply that only `user` can read."""
-        with self._database.read() as session:
-            rules = session.execute(_RULES).all()
         outsider = self._is_outsider(user)
         if outsider is None:
             return Audience([], denied=True)
-        return _allowed(rules, outsider, lambda channels: any(self._is_member(user, id) for id in channels))
+        return self._allowed(outsider, lambda channels: any(self._is_member(user, id) for id in channels))
 
     def in_channel(self, channel: str, user: str | None) -> Audience:
         """For a reply to `user`, who is None for a workflow, in a channel."""
-        with self._database.read() as session:
-            rules = session.execute(_RULES).all()
-            opened = channel_settings(session, channel).open_to_guests
         outsider: bool | None = False
         if self._may_have_outsiders(channel):
+            with self._database.read() as session:
+                opened = channel_settings(session, channel).open_to_guests
             outsider = self._is_outsider(user) if user else not opened
             if outsider is None:
                 return Audience([], denied=True)
             if user and not outsider and not opened:
-                own = self.in_private(user)
-                return Audience(own.collections, privately=True, denied=own.denied)
-        return _allowed(rules, bool(outsider), lambda channels: channel in channels)
+                return replace(self.in_private(user), privately=True)
+        return self._allowed(bool(outsider), lambda channels: channel in channels)
+
+    def _allowed(self, outsider: bool, belongs: Callable[[list[str]], bool]) -> Audience:
+        with self._database.engine.connect() as connection:
+            rules = connection.execute(_RULES).all()
+        names = [
+            rule.name
+            for rule in rules
+            if (rule.open_to_guests or not outsider) and (not rule.restricted or belongs(rule.channels))
+        ]
+        return Audience(names, denied=bool(rules) and not names)
 
     def _may_have_outsiders(self, channel: str) -> bool:
         try:
@@ -77,12 +83,3 @@ class Access:
         except SlackApiError as error:
             log.warning("Cannot list the members of %s: %s", channel, refusal(error))
             return False
-
-
-def _allowed(rules: Sequence[Row], outsider: bool, belongs: Callable[[list[str]], bool]) -> Audience:
-    names = [
-        rule.name
-        for rule in rules
-        if (rule.open_to_guests or not outsider) and (not rule.restricted or belongs(rule.channels))
-    ]
-    return Audience(names, denied=bool(rules) and not names)

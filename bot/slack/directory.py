@@ -31,6 +31,7 @@ class Person:
     is_admin: bool
     is_outsider: bool  # a guest, a member of another organisation, or deactivated
     is_bot: bool
+    is_deactivated: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Directory:
         if len(members) - len(known) > _MOST_SINGLE_LOOKUPS:
             known |= self._remember(map(self._parse, every(self._client.users_list, "members")))
         known |= self._remember(self.person(id) for id in members - known.keys())
-        return any(known[id].is_outsider for id in members)
+        return any(known[id].is_outsider and not known[id].is_deactivated for id in members)
 
     def _remember(self, people: Iterable[Person]) -> dict[str, Person]:
         """One at a time, so that a rate limit halfway through loses nothing."""
@@ -117,6 +118,7 @@ class Directory:
             is_admin=not is_outsider and _any_of(user, "is_admin", "is_owner"),
             is_outsider=is_outsider,
             is_bot=_any_of(user, "is_bot"),
+            is_deactivated=_any_of(user, "deleted"),
         )
 
 

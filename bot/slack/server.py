@@ -8,6 +8,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bot.slack.app import build_app
 from bot.slack.client import require_transport
+from bot.slack.delivery.claims import Claims
 from bot.slack.delivery.workers import Workers
 from bot.slack.services import Services
 from bot.slack.settings import SlackSettings
@@ -26,7 +27,7 @@ class Bot:
     def __init__(self, kb: KnowledgeBase, settings: SlackSettings) -> None:
         self.services = Services(kb, settings)
         require_transport(settings)
-        self._workers = Workers(self.services.queue, self.services.outbox, settings.workers)
+        self._workers = Workers(self.services.queue, Claims(kb.database), self.services.outbox, settings.workers)
         app = build_app(self.services)
         self._socket = (
             SocketMode(app, self.services, settings.app_token.get_secret_value()) if settings.app_token else None

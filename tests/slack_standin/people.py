@@ -80,7 +80,7 @@ class Slack(Delivering):
             "team_id": TEAM,
             "user_id": user,
             "channel_id": channel,
-            "trigger_id": self._trigger(user),
+            "trigger_id": self.new_trigger(user),
             "response_url": self._response_url(user, channel),
         }
         return self.finish([self.send("slash_commands", payload)])
@@ -163,11 +163,11 @@ class Slack(Delivering):
             "team": {"id": TEAM},
             "api_app_id": APP,
             "user": person,
-            "trigger_id": self._trigger(user),
+            "trigger_id": self.new_trigger(user),
             **about,
         }
 
-    def _trigger(self, user):
+    def new_trigger(self, user):
         self.triggers[id := self.new_id("trigger")] = {"user": user, "made_at": time.monotonic()}
         return id
 

@@ -46,7 +46,7 @@ def _post_publicly(press: Press) -> None:
         raise ThreadQAError(CANNOT_SHARE)
     if not is_current(services.kb.database, candidate):
         raise ThreadQAError(OUT_OF_DATE)
-    row.is_ephemeral, row.shown = False, press.rank
+    row.is_ephemeral, row.listening, row.shown = False, True, press.rank
     contacts = owners_of(services.kb.database, row.channel, candidate, audience.collections)
     # How it was understood draws on earlier private questions.
     content = render(replace(press.reply, follow_up=False), row, picked=press.rank, people=contacts)

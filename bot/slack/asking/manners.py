@@ -30,7 +30,7 @@ _ASKS = re.compile(
     | (?: \bnot|n[’']?t|\bstopped ) \s (?: work|load|connect|start|open )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_GOES_ON = re.compile(r"(?:and|or|also|same for)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"(?:and|or|also|same for|(?:no,? )?i(?: meant?|\W?a?m (?:asking|talking)))\b", re.IGNORECASE)
 
 
 def may_concern_bot(services: Services, message: Message) -> bool:
@@ -51,11 +51,9 @@ def may_concern_bot(services: Services, message: Message) -> bool:
 
 def handle_message(services: Services, job: Job) -> None:
     message = Message(**job.payload["message"])
-    earlier = services.replies.to(message.id)
-    if earlier and earlier.version >= message.version:
-        return
-    behaviour = _behaviour(services, message)
-    if behaviour.mode == "off":
+    with services.kb.database.read() as session:
+        earlier, behaviour = session.get(ReplyRow, message.id), channel_settings(session, message.channel)
+    if behaviour.mode == "off" or (earlier and earlier.version >= message.version):
         return
     question = _question(services, message, behaviour)
     if message.is_direct:

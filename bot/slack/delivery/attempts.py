@@ -10,9 +10,9 @@ from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from bot.slack.client import refusal
+from bot.slack.delivery.claims import Outcome
 from bot.slack.delivery.jobs import Job, RetryLater, Unavailable
 from bot.slack.delivery.outbox import Outbox
-from bot.slack.delivery.queue import Outcome
 from bot.slack.text.blocks import notice
 from qa_core.errors import ThreadQAError
 

@@ -72,3 +72,6 @@ class JobRow(Base):
     attempts: Mapped[int] = mapped_column(default=0)  # failed tries, for backing off
     strikes: Mapped[int] = mapped_column(default=0)  # crashes and errors that may be the job's own fault
     in_doubt: Mapped[bool] = mapped_column(default=False)  # an earlier try may have posted
+
+
+WAITING = JobRow.place.is_not(None)

@@ -7,9 +7,10 @@ from collections import deque
 from queue import SimpleQueue
 
 from bot.slack.delivery.attempts import attempt, describe
+from bot.slack.delivery.claims import Claims, Outcome
 from bot.slack.delivery.jobs import LEASE_SECONDS, Job
 from bot.slack.delivery.outbox import Outbox
-from bot.slack.delivery.queue import JobQueue, Outcome
+from bot.slack.delivery.queue import JobQueue
 
 log = logging.getLogger(__name__)
 
@@ -19,8 +20,9 @@ _PURGE_SECONDS = 3600
 
 
 class Workers:
-    def __init__(self, queue: JobQueue, outbox: Outbox, count: int) -> None:
+    def __init__(self, queue: JobQueue, claims: Claims, outbox: Outbox, count: int) -> None:
         self._queue = queue
+        self._claims = claims
         self._outbox = outbox
         self._count = count
         self._held: dict[int, Job] = {}
@@ -56,15 +58,17 @@ class Workers:
     def _dispatch(self) -> None:
         renew_at = purge_at = 0.0
         while True:
+            # Acknowledgements have three seconds and answers can wait, so a burst is taken in first.
+            self._queue.wait_for_lull(1)
             self._queue.stirred.clear()
             draining = self._claim_until != float("inf")
             try:
                 if self._held and time.monotonic() > renew_at:
-                    self._queue.renew(self._held.values())
+                    self._claims.renew(self._held.values())
                     renew_at = time.monotonic() + _RENEW_SECONDS
                 self._exchange()
                 if time.monotonic() > purge_at:
-                    self._queue.purge()
+                    self._claims.purge()
                     purge_at = time.monotonic() + _PURGE_SECONDS
             except Exception as error:
                 log.warning("The queue is out of reach: %s", describe(error))
@@ -81,7 +85,7 @@ class Workers:
         room = self._count - len(self._held) + len(outcomes) if time.monotonic() < self._claim_until else 0
         if not outcomes and not room:
             return
-        jobs = self._queue.exchange(outcomes, room)
+        jobs = self._claims.exchange(outcomes, room)
         for _ in outcomes:
             del self._held[self._outcomes.popleft().job.id]
         for job in jobs:

@@ -110,6 +110,12 @@ def test_a_new_guest_counts_at_once(slack, arrive):
     assert len(slack.posts("DUANN")) == 1
 
 
+def test_a_member_who_has_left_the_company_is_no_guest(slack):
+    slack.change_user("UBOB", deleted=True)
+
+    assert len(slack.replies(slack.mention("UANN", "CHELP", VPN))) == 1
+
+
 def test_one_guest_is_found_in_a_large_channel_without_asking_about_each_member(slack):
     members = [slack.add_user(f"UM{number:04}") for number in range(450)]
     slack.add_channel("CALL", [*members, "UANN", slack.add_user("UZLAST", guest=True)])
