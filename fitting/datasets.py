@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from qa_core.cases import read_cases
 from qa_core.evaluation import Case
 
 ROOT = Path(__file__).parents[1]
@@ -38,18 +39,6 @@ class Dataset:
 
 def json_lines(file: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in file.read_bytes().splitlines()]
-
-
-def read_cases(file: Path) -> list[Case]:
-    return [
-        Case(
-            row["question"],
-            tuple(row["sources"]) if "sources" in row else None,
-            tuple(row.get("answers", ())),
-            row.get("thread"),
-        )
-        for row in json_lines(file)
-    ]
 
 
 def from_folder(folder: Path, weight: float = 1.0, traffic: str = "traffic.jsonl") -> Dataset:

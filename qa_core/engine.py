@@ -23,7 +23,6 @@ from qa_core.runtime.session import in_parallel
 from qa_core.search.live import LiveSnapshot
 from qa_core.settings import Settings
 from qa_core.store import turns
-from qa_core.store.conversations import TurnRow
 from qa_core.store.database import Database
 from qa_core.store.vectors import VectorStore
 
@@ -65,7 +64,8 @@ class KnowledgeBase:
         the id in a follow-up prompt.
         """
         question = checked_question(question)
-        earlier = self._turn(answer_id) if answer_id else None
+        turns.check_ids(thread=thread, user=user, channel=channel, answer_id=answer_id)
+        earlier = turns.find_turn(self.database, answer_id) if answer_id else None
         if earlier and earlier.question == question:
             return earlier.reply
         snapshot = self.live.current()
@@ -93,7 +93,7 @@ class KnowledgeBase:
             turns.withdraw_vote(session, answer_id, user, rank, verdict)
 
     def stored_reply(self, answer_id: str) -> Reply | None:
-        turn = self._turn(answer_id)
+        turn = turns.find_turn(self.database, answer_id)
         return turn.reply if turn else None
 
     def delete_turn(self, answer_id: str) -> None:
@@ -132,7 +132,3 @@ class KnowledgeBase:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _turn(self, answer_id: str) -> TurnRow | None:
-        with self.database.read() as session:
-            return session.get(TurnRow, answer_id)

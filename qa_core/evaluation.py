@@ -18,7 +18,7 @@ from qa_core.text import words
 @dataclass(frozen=True)
 class Case:
     question: str
-    sources: tuple[str, ...] | None  # empty: no answer is right. None: it only sets the scene in a thread
+    sources: tuple[str, ...] | None = None  # empty: no answer is right. None: it only sets the scene in a thread
     answers: tuple[str, ...] = ()  # if any, a right reply has one of them
     thread: str | None = None
 

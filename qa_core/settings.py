@@ -38,16 +38,16 @@ class EnvironmentSettings(BaseSettings):
 class Settings(EnvironmentSettings):
     home: Path = user_data_path("threadqa")
     cache: Path = user_cache_path("threadqa")
-    database_url: SecretStr | None = Field(None, validation_alias=AliasChoices("DATABASE_URL"))
+    database_url: SecretStr | None = Field(default=None, validation_alias=AliasChoices("DATABASE_URL"))
 
     language: Literal["english", "multilingual"] = "english"
     encoder: str | None = None  # these three default to the language's own
     reranker: str | None = None
     reader: str | None = None
-    threads: int | None = Field(None, ge=1)  # by default, the usable cores, at most four
+    threads: int | None = Field(default=None, ge=1)  # by default, the usable cores, at most four
     weights: Path | None = None  # another fit of the ranking and confidence weights
 
-    precision: float = Field(0.9, gt=0, lt=1)
+    precision: float = Field(default=0.9, gt=0, lt=1)
 
     def model_names(self) -> dict[Role, str]:
         """The hub name or folder of each model in use. The matcher starts from the re-ranker."""

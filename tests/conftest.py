@@ -26,7 +26,9 @@ def no_real_deployment(tmp_path_factory):
 
 
 @pytest.fixture
-def settings(tmp_path, monkeypatch):
+def settings(tmp_path, monkeypatch, request):
+    if "database_url" in request.fixturenames:
+        monkeypatch.setenv("DATABASE_URL", request.getfixturevalue("database_url"))
     monkeypatch.setenv("THREADQA_HOME", str(tmp_path / "home"))
     return Settings()
 

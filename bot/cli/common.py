@@ -21,7 +21,7 @@ errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_w
 def progress_bars() -> Iterator[Progress]:
     """A bar on a terminal; elsewhere, a line for each task."""
     bars = Bars(console=errors, transient=True, redirect_stdout=False, disable=not errors.is_terminal)
-    current = None
+    current, named = None, set()
 
     def report(task: str, done: int, total: int) -> None:
         nonlocal current
@@ -30,7 +30,8 @@ def progress_bars() -> Iterator[Progress]:
             for finished in bars.task_ids:
                 bars.remove_task(finished)
             bars.add_task(task.replace("[", r"\["))
-            if bars.disable:
+            if bars.disable and task not in named:
+                named.add(task)
                 errors.print(f"{task}...")
         bars.update(bars.task_ids[0], completed=done, total=total)
         if errors.is_terminal:

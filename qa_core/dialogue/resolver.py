@@ -23,7 +23,7 @@ _CUES = {
         "it": r"(?-i:\b(?:[Ii]t|its)\b)",
         "they": r"\b(?:they|them|their|theirs)\b",
         "early_pronoun": r"^(?:\W*\w+){0,3}?\W*\b(?-i:[Ii]t|its|that|this|they|those|these|them)\b",
-        "pointing": r"\b(?:that|this|those|these)\b",
+        "pointing": r"\b(?:that|this|those|these|ones)\b",
         "ends_pointing": r"\b(?:it|that|this|those|these|them|there|then|ones?|too|also|instead)\W*$",
         "joined": r"^\W*(?:and|but|or|so|even|also|then|same)\b",
         "what_about": r"\b(?:what|how) about\b|\bwhat if\b",

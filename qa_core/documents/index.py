@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qa_core.documents.passages import Passage
 from qa_core.documents.quotes import unseen
 from qa_core.faq.phrasings import Match
 from qa_core.ranking.hit import Hit, feature_rows
@@ -41,6 +42,17 @@ class DocumentIndex:
     def visible(self, collections: frozenset[str]) -> np.ndarray:
         return np.array([name in collections for name in self._names], bool)[self._collections]
 
+    def around(self, passage_id: int) -> tuple[Passage | None, Passage | None]:
+        """The passages before and after it in its document."""
+        row = self.row_of[passage_id]
+        before, after = (
+            self.passages[at].indexed.passage
+            if 0 <= at < len(self.ids) and self._documents[at] == self._documents[row]
+            else None
+            for at in (row - 1, row + 1)
+        )
+        return before, after
+
     def used_up(self, passage_id: int, shown: str) -> bool:
         """Whether every sentence of a passage has been shown."""
         return passage_id in self.row_of and not any(unseen(self[passage_id].indexed.passage, shown))
@@ -62,7 +74,7 @@ class DocumentIndex:
         rows = np.unique(np.concatenate(found))
 
         described = self.index.describe(query, bm25, rows)
-        columns = described.columns | self._surroundings(rows, described.columns, bm25)
+        columns = described.columns | self._surroundings(rows, described.columns)
         if query.context:
             columns |= self._continuity(rows, query.context)
         hits = []
@@ -72,7 +84,7 @@ class DocumentIndex:
             hits.append(Hit(target, {"passage": 1.0}, features, sentence_scores=scores))
         return hits
 
-    def _surroundings(self, rows: np.ndarray, columns: Columns, bm25: np.ndarray) -> Columns:
+    def _surroundings(self, rows: np.ndarray, columns: Columns) -> Columns:
         documents = self._documents[rows]
         # As in Birch, a document is as good as its best sentences.
         strength = columns["sentence_cosine"] + BM25_WEIGHT * columns["bm25"]
@@ -81,7 +93,6 @@ class DocumentIndex:
         return {
             "document_best": ((documents[:, None] == documents) * strength).max(1) - strength,
             "opens_document": ~continues,
-            "bm25_before": np.where(continues, bm25[before], bm25[rows]) - bm25[rows],
         }
 
     def _continuity(self, rows: np.ndarray, context: Context) -> Columns:

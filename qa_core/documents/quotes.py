@@ -69,6 +69,36 @@ def quote(passage: Passage, question: str, scores: np.ndarray, extract: Extract 
     return Quote(text, (end - len(text[start:end].lstrip("• \n")), end))
 
 
+def with_context(quoted: Quote, passage: Passage, before: Passage | None, after: Passage | None, shown: str) -> Quote:
+    """Fills a short quote with the sentences that go on from it, then with those of its section that lead to it."""
+    text, span = quoted.text, quoted.span
+    if after and passage.text.endswith(text[-20:]) and _continues(passage, after):
+        gap = "\n" + "".join(f"{heading}\n" for heading in after.headings[len(passage.headings) :])
+        ends = [end for (_, end), _ in after.sentences if len(text) + len(gap) + end <= QUOTE_CHARACTERS]
+        more = after.text[: max(ends, default=0)]
+        if more and not more.endswith(":") and more.split("\n")[0] not in f"{text}\n{shown}":
+            text += gap + more
+    if (
+        before
+        and passage.text.startswith(text[:20])
+        and (before.headings, before.page) == (passage.headings, passage.page)
+    ):
+        room = QUOTE_CHARACTERS - len(text) - 1
+        starts = [
+            start
+            for (start, _), block in before.sentences
+            if block.kind == "paragraph" and len(before.text) - start <= room
+        ]
+        lead = before.text[min(starts, default=len(before.text)) :]
+        if lead and lead.split("\n")[-1] not in f"{text}\n{shown}" and text.split("\n")[0] not in lead:
+            text, span = f"{lead}\n{text}", span and (span[0] + len(lead) + 1, span[1] + len(lead) + 1)
+    return Quote(text, span)
+
+
+def _continues(passage: Passage, after: Passage) -> bool:
+    return after.headings[: len(passage.headings)] == passage.headings
+
+
 def _run(passage: Passage, first: int, usable: list[bool]) -> list[int]:
     """As many sentences from `first` on as fit, after the lead-in if it starts within a list."""
     sentences = passage.sentences

@@ -32,8 +32,11 @@ class Reader:
         pair = encode_pair(self._tokenizer, question, passage.search_text, PAIR_TOKENS)
         sentences = [span for span, _ in passage.sentences]
         starts, ends = (logits[0] for logits in self._session.run(pair_inputs(pair)))
-        offsets = np.array(pair.offsets) - (len(passage.search_text) - len(passage.text))
         in_text = np.array([side == 1 for side in pair.sequence_ids])
+        # RoBERTa's tokenizer trims a pair's offsets a second time, so they are taken from the text alone.
+        alone = self._tokenizer.encode(passage.search_text, add_special_tokens=False).offsets
+        offsets = np.zeros((len(pair), 2), np.int64)
+        offsets[in_text] = np.array(alone[: in_text.sum()]) - (len(passage.search_text) - len(passage.text))
         tokens = np.flatnonzero(in_text & (offsets[:, 0] >= sentences[0][0]))
         if not len(tokens):
             return Extract(sentences[0], -np.inf, 0.0, np.zeros(len(sentences)))

@@ -117,6 +117,7 @@ class FaqIndex:
         for key, features in zip(self._answer_owners[rows][first].tolist(), feature_rows(columns), strict=True):
             match = matched.get(key) or Match()
             features |= {"phrasing_cosine": features["heading_cosine"]} | match.features | query.features
+            features["from_page"] = float(self.entries[key].entry.page is not None)
             if query.context:
                 features["recent"] = query.context.recent.get(Target("entry", key), 0.0)
             phrasing = match.phrasing or self.entries[key].entry.questions[0]

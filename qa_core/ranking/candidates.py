@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import regex
 
 from qa_core.content import digest
-from qa_core.documents.quotes import quote
+from qa_core.documents.quotes import quote, with_context
 from qa_core.faq.index import StoredEntry
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.scoring import SHOWN
@@ -39,7 +39,9 @@ def candidate(hit: Hit, question: str, snapshot: Snapshot, shown: str = "") -> C
         return entry_candidate(snapshot.faq.entries[hit.target.id], confidence)
     stored = snapshot.documents[hit.target.id]
     passage = stored.indexed.passage
-    quoted = quote(passage, question, hit.sentence_scores, hit.extract, shown)
+    around = snapshot.documents.around(stored.id)
+    quoted = with_context(quote(passage, question, hit.sentence_scores, hit.extract, shown), passage, *around, shown)
+    blocks = [block for part in (passage, *around) if part for block in part.blocks]
     return Candidate(
         source=stored.source,
         text=quoted.text,
@@ -53,7 +55,13 @@ def candidate(hit: Hit, question: str, snapshot: Snapshot, shown: str = "") -> C
         section=" / ".join(passage.headings) or None,
         page=passage.page,
         link=passage.link,
-        links=tuple(link for block in passage.blocks for link in block.links if link.label in quoted.text),
+        links=tuple(
+            link
+            for block in blocks
+            if _overlaps(block.text, quoted.text)
+            for link in block.links
+            if link.label in quoted.text
+        ),
     )
 
 
@@ -81,6 +89,10 @@ def disagree(first: Candidate, second: Candidate) -> bool:
     if first.span and second.span and max(map(len, terms)) <= 6:
         return not set(terms[0]) & set(terms[1]) - {"the", "a", "your"}
     return {"".join(run[:1]) for run in terms} == {"yes", "no"}
+
+
+def _overlaps(block: str, quoted: str) -> bool:
+    return any(line in block for line in quoted.splitlines()) or block in quoted
 
 
 def _same_section(entry: Candidate, passage: Candidate) -> bool:

@@ -20,6 +20,12 @@ def answer_line(weights: Weights, precision: float) -> float:
     return float(np.interp(precision, [float(wanted) for wanted in curve], list(curve.values())))
 
 
+def precision_for(weights: Weights, line: float) -> float:
+    """The setting that gives this line."""
+    curve = weights["lines"]["by_precision"]
+    return float(np.clip(np.interp(line, list(curve.values()), [float(wanted) for wanted in curve]), 0.001, 0.999))
+
+
 def decide(confidence: float, line: float) -> tuple[Kind, str]:
     if confidence >= line:
         return "answer", f"Confidence {confidence:.2f} reaches the line for answering, {line:.2f}."

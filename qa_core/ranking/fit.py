@@ -15,7 +15,7 @@ from qa_core.search.snapshot import Snapshot
 
 STAGES = ("retrieved", "reranked", "read")
 PARTS = ("passage", "sparse_faq", "rich_faq")
-APART = 4.0  # how much harder a weight is held to its fellows in the other parts than to its start
+APART = 8.0  # how much harder a weight is held to its fellows in the other parts than to its start
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 Row = tuple[dict[str, float], dict[str, float]]  # a blend and its features

@@ -108,7 +108,8 @@ def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Tra
         return hits
 
     hits = ranked(snapshot.faq.shortlist(query, matches, scope.entries), "faq") if len(scope.entries) else []
-    if hits and hits[0].confidence >= SURE:
+    # An entry found in a page leans on that page, so it must always beat the documents.
+    if hits and hits[0].confidence >= SURE and not hits[0].features["from_page"]:
         return Retrieved(hits, settled=True)
     if hits and hits[0].confidence >= FOR_A_PERSON and snapshot.faq.entries[hits[0].target.id].entry.always_person:
         return Retrieved(hits)

@@ -93,7 +93,6 @@ class PassageIndex:
             "heading_asked": found[first + 1].sum(1) / np.maximum(lengths[first + 1], 2),
             "pair_cover": paired.sum(1) / max(len(query.pairs), 2),
             "worst_miss": ((1 - in_passage) * query.weights).max(1, initial=0),
-            "length": np.log1p(np.add.reduceat(lengths * is_sentence, first)) / 5,
         }
         fresh = (found * (1 - np.repeat(in_headings, sizes, 0))) @ query.weights
         if context := query.context:

@@ -78,6 +78,10 @@ class Snapshot:
             return self.open_collections
         return frozenset([collections] if isinstance(collections, str) else collections)
 
+    def sources(self) -> set[str]:
+        entries = (stored.entry.page or stored.entry.id for stored in self.faq.entries.values())
+        return {*entries, *(stored.source for stored in self.documents.passages)}
+
     @property
     def size(self) -> int:
         return len(self.faq.phrasings.texts) + len(self.documents.passages) + len(self.learned.texts)

@@ -28,4 +28,4 @@ def mark_changed(session: Session, *areas: Area) -> None:
 
 def change_counts(database: Database) -> dict[str, int]:
     with database.engine.connect() as connection:
-        return dict(connection.execute(_COUNTS).tuples().all())
+        return {area: count for area, count in connection.execute(_COUNTS).all()}  # noqa: C416 - rows are not pairs to mypy

@@ -1,8 +1,9 @@
 """Reading and writing turns and votes."""
 
+from datetime import UTC, datetime
 from typing import get_args
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, bindparam, delete, insert, select
 from sqlalchemy.orm import Session
 
 from qa_core.errors import ThreadQAError
@@ -12,26 +13,49 @@ from qa_core.store.conversations import TurnRow, VoteRow, turn_values
 from qa_core.store.database import Database
 from qa_core.store.knowledge import EntryRow, PassageRow
 
+MAX_ID_CHARACTERS = 500  # PostgreSQL cannot index much more
+
+# Built once and run without a session: every question waits for these.
+_TURNS = select(*TurnRow.__table__.columns)
+_BY_ID = _TURNS.where(TurnRow.id == bindparam("id"))
+_BY_THREAD = (
+    _TURNS.where(TurnRow.thread == bindparam("thread"), TurnRow.created_at < bindparam("before"))
+    .order_by(TurnRow.created_at.desc())
+    .limit(bindparam("count"))
+)
+_INSERT = insert(TurnRow)
+_END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+def check_ids(**ids: str | None) -> None:
+    for name, value in ids.items():
+        if value and len(value) > MAX_ID_CHARACTERS:
+            raise ThreadQAError(f"The {name} is too long. Use at most {MAX_ID_CHARACTERS} characters.")
+
+
+def find_turn(database: Database, answer_id: str) -> TurnRow | None:
+    with database.engine.connect() as connection:
+        row = connection.execute(_BY_ID, {"id": answer_id}).mappings().first()
+    return TurnRow(**row) if row else None
+
 
 def save_turn(database: Database, reply: Reply, earlier: TurnRow | None, **where: str | bool | None) -> None:
     """A turn that replaces an `earlier` one keeps its place in the thread."""
     values = turn_values(reply) | where
     if earlier is None:
         with database.write_connection() as connection:
-            connection.execute(insert(TurnRow), values)
+            connection.execute(_INSERT, values)
         return
     with database.write() as session:
         delete_turn(session, earlier.id)
-        session.execute(insert(TurnRow), values | {"created_at": earlier.created_at})
+        session.execute(_INSERT, values | {"created_at": earlier.created_at})
 
 
 def thread_replies(database: Database, thread: str, count: int, before: TurnRow | None) -> list[Reply]:
     """The last few, oldest first."""
-    query = select(TurnRow).where(TurnRow.thread == thread).order_by(TurnRow.created_at.desc()).limit(count)
-    if before:
-        query = query.where(TurnRow.created_at < before.created_at)
-    with database.read() as session:
-        return [turn.reply for turn in reversed(session.scalars(query).all())]
+    wanted = {"thread": thread, "count": count, "before": before.created_at if before else _END_OF_TIME}
+    with database.engine.connect() as connection:
+        return [TurnRow(**row).reply for row in reversed(connection.execute(_BY_THREAD, wanted).mappings().all())]
 
 
 def delete_turn(session: Session, answer_id: str) -> None:
@@ -40,6 +64,7 @@ def delete_turn(session: Session, answer_id: str) -> None:
 
 
 def save_vote(session: Session, answer_id: str, user: str, verdict: Verdict, source: str | None, rank: int) -> None:
+    check_ids(user=user)
     if verdict not in get_args(Verdict):
         raise ThreadQAError(f"A vote is 'up', 'down' or 'outdated', not {verdict!r}.")
     turn = session.get(TurnRow, answer_id, with_for_update=True)
