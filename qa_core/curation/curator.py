@@ -39,9 +39,8 @@ class Curator:
 
     def collection(self, session: Session, name: str) -> CollectionRow:
         """A mistyped name must not make a new collection, which would be open to everyone."""
-        found = session.get(CollectionRow, name)
-        if found and self.sees(name):
-            return found
-        if not found and name == DEFAULT_COLLECTION:
-            return ensure_collection(session, name)
+        if self.sees(name):
+            found = ensure_collection(session, name) if name == DEFAULT_COLLECTION else session.get(CollectionRow, name)
+            if found:
+                return found
         raise ThreadQAError(f"There is no collection {name!r}. Choose one that exists, or add it first.")

@@ -9,11 +9,12 @@ from qa_core.curation.curator import Curator
 from qa_core.curation.history import RevisionRow
 from qa_core.errors import ThreadQAError
 from qa_core.store.base import now
-from qa_core.store.knowledge import CollectionRow, EntryRow
-from qa_core.text import words
+from qa_core.store.knowledge import CollectionRow, EntryRow, SourceRow
 
-DUPLICATE_CONFIDENCE = 0.5
-RELATED_CONFIDENCE = 0.1
+# The cosine between a text and an entry's nearest phrasing.
+DUPLICATE, RELATED = 0.65, 0.4
+LEAST_CONFIDENCE = 0.05
+MOST_DUPLICATES = 3
 
 
 def list_entries(curator: Curator, *conditions: ColumnElement[bool], removed: bool = False) -> Sequence[EntryRow]:
@@ -41,7 +42,7 @@ def entry_named(curator: Curator, name: str) -> EntryRow:
 def search_entries(curator: Curator, text: str, among: Sequence[EntryRow]) -> Sequence[EntryRow]:
     """Those that mean much the same, then those that contain every word."""
     rows = {row.id: row for row in among}
-    related = _similar(curator, text, curator.collection_names(), RELATED_CONFIDENCE)
+    related = [row.id for row in _similar(curator, text, curator.collection_names(), RELATED)]
     terms = text.casefold().split()
     containing = [id for id, row in rows.items() if _contains(row, terms)]
     return [rows[id] for id in dict.fromkeys([*related, *containing]) if id in rows]
@@ -52,8 +53,21 @@ def near_duplicates(curator: Curator, question: str, collection: str) -> list[En
     reachable = or_(CollectionRow.name == collection, ~CollectionRow.restricted)
     with curator.kb.database.read() as session:
         names = session.scalars(select(CollectionRow.name).where(curator.within(CollectionRow.name), reachable)).all()
-    ids = _similar(curator, question, names, DUPLICATE_CONFIDENCE)
-    return sorted(list_entries(curator, EntryRow.id.in_(ids)), key=lambda row: ids.index(row.id))
+    return _similar(curator, question, names, DUPLICATE)[:MOST_DUPLICATES]
+
+
+def example_questions(curator: Curator, limit: int) -> list[str]:
+    plain = (EntryRow.removed_at.is_(None), ~EntryRow.context_only, ~EntryRow.always_person)
+    query = select(EntryRow.questions).where(curator.within(EntryRow.collection), *plain).order_by(EntryRow.id)
+    with curator.kb.database.read() as session:
+        return [questions[0] for questions in session.scalars(query.limit(limit))]
+
+
+def holds_hidden_entries(curator: Curator, location: str) -> bool:
+    """Whether some of a source's entries have been moved to where the curator may not read them."""
+    hidden = select(EntryRow.id).join(SourceRow).where(SourceRow.location == location)
+    with curator.kb.database.read() as session:
+        return session.scalar(hidden.where(~curator.within(EntryRow.collection)).limit(1)) is not None
 
 
 def due_for_review(curator: Curator) -> Sequence[EntryRow]:
@@ -74,9 +88,17 @@ def recently_changed(curator: Curator, limit: int) -> list[tuple[EntryRow, Revis
         return [(row, revision) for row, revision in session.execute(query.limit(limit))]
 
 
-def _similar(curator: Curator, text: str, collections: Sequence[str], confidence: float) -> list[int]:
-    found = curator.kb.similar_entries(text, collections=collections) if words(text) else []
-    return [candidate.entry_id for candidate in found if candidate.entry_id and candidate.confidence >= confidence]
+def _similar(curator: Curator, text: str, collections: Sequence[str], cosine: float) -> list[EntryRow]:
+    """Confidence alone will not do: two alike entries split it, and a lone entry gets too much of it."""
+    found = curator.kb.similar_entries(text, collections=collections)
+    ids = [candidate.entry_id for candidate in found if candidate.confidence >= LEAST_CONFIDENCE]
+    rows = sorted(list_entries(curator, EntryRow.id.in_(ids)), key=lambda row: ids.index(row.id))
+
+    def is_near(row: EntryRow) -> bool:
+        vectors = curator.kb.embed([text, *row.questions])
+        return (vectors[1:] @ vectors[0]).max() >= cosine
+
+    return list(filter(is_near, rows))
 
 
 def _contains(row: EntryRow, terms: list[str]) -> bool:

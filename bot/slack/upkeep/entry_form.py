@@ -14,7 +14,7 @@ from qa_core.content import DEFAULT_COLLECTION
 from qa_core.curation.collections import list_collections
 from qa_core.curation.entries import Changes
 from qa_core.errors import ThreadQAError
-from qa_core.store.knowledge import CollectionRow, EntryRow
+from qa_core.store.knowledge import CollectionRow, EntryRow, ensure_collection
 
 AS_NEW = "new"
 
@@ -80,7 +80,8 @@ def writable_collections(visit: Visit) -> list[CollectionRow]:
         rows = [contents.collection for contents in list_collections(visit.curator, session)]
         unused = session.get(CollectionRow, DEFAULT_COLLECTION) is None
     if not rows and unused and _is_full_member(visit):
-        return [CollectionRow(name=DEFAULT_COLLECTION)]
+        with visit.write() as session:
+            return [ensure_collection(session, DEFAULT_COLLECTION)]
     if not rows:
         raise ThreadQAError("No collection is open to you, so there is nowhere to save this. Ask an editor for help.")
     return rows

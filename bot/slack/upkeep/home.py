@@ -3,17 +3,19 @@
 import json
 from typing import NamedTuple, Self
 
-from bot.slack.text.blocks import Block, actions, context, escape_within, mention, section
+from bot.slack.text.blocks import SECTION_LIMIT, Block, actions, context, escape_within, mention, section, shorten
 from bot.slack.upkeep import inputs, worklists
-from bot.slack.upkeep.views import PREFIX, View, button, header, notice, paragraph, sizes
+from bot.slack.upkeep.views import PREFIX, View, button, header, notice, paragraph, quoted, sizes
 from bot.slack.upkeep.visits import Visit
 from bot.slack.upkeep.worklists import Worklist
 from qa_core.curation.collections import list_collections
+from qa_core.curation.finding import example_questions
 
 # A view holds 100 blocks, and a row takes up to three.
 OVERVIEW_ROWS, PAGE_ROWS = 4, 20
 _LONGEST_SEARCH = 100
 _SHOWN_COLLECTIONS = 20
+_EXAMPLES, _LONGEST_EXAMPLE = 5, 150
 _DIVIDER = {"type": "divider"}
 
 
@@ -54,12 +56,14 @@ def _welcome(visit: Visit) -> list[Block]:
             if entries or documents
         ]
     rest = [f"and {len(known) - _SHOWN_COLLECTIONS} more"] if len(known) > _SHOWN_COLLECTIONS else []
+    examples = [shorten(question, _LONGEST_EXAMPLE) for question in example_questions(visit.curator, _EXAMPLES)]
     return [
         header("How to ask"),
         section(ways),
         context("Did a colleague answer what I could not? Choose *Save as FAQ* in that message's menu."),
         header("What I know"),
         section("\n".join(known[:_SHOWN_COLLECTIONS] + rest) or "Nothing that is open to you yet."),
+        *([quoted("For example", "\n".join(examples), SECTION_LIMIT)] if examples else []),
     ]
 
 

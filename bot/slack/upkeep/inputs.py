@@ -1,10 +1,9 @@
 """Form fields, and reading back what was put into them."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
-
-import regex
 
 from bot.slack.text.blocks import LABEL_LIMIT, Block, plain, shorten
 from bot.slack.upkeep.editors import MEMBER_ID
@@ -13,8 +12,8 @@ from qa_core.errors import ThreadQAError
 MOST_OPTIONS = 100
 PART = 2_500  # an input holds 3,000 characters; the rest is room to type
 LONGEST_TEXT = 40_000
-# Searched backwards, best first. A part never starts or ends in white space, which Slack might trim.
-_BREAKS = [regex.compile(rf"(?r)(?<=\S)(?=\s{{1,100}}\S){gap}") for gap in (r"\s*\n\s*\n\s*", r"\s*\n\s*", r"\s+")]
+# Between two parts. It belongs to neither, as Slack might trim it.
+_GAP = re.compile(r"(?<=\S)\s{1,30}(?=\S)")
 
 
 def field(name: str, label: str, element: Block, *, hint: str = "", optional: bool = False) -> Block:
@@ -110,9 +109,11 @@ class Form:
 
 
 def _parts(text: str) -> Iterator[tuple[str, str]]:
-    gap = ""
-    while (room := len(shorten(text, PART))) < len(text):
-        found = next(filter(None, (pattern.search(text, room // 2, room) for pattern in _BREAKS)), None)
+    # Slack counts an emoji as two characters.
+    gap, room = "", PART // 2 if max(text, default="") > "\uffff" else PART
+    while len(text) > room:
+        gaps = _GAP.finditer(text, room // 2, room)
+        found = max(gaps, key=lambda match: (min(match[0].count("\n"), 2), match.start()), default=None)
         end, start = found.span() if found else (room, room)
         yield gap, text[:end]
         gap, text = text[end:start], text[start:]

@@ -97,7 +97,7 @@ def _entry(row: EntryRow, *buttons: Block) -> Row:
         len(row.questions) > 1 and counted(len(row.questions), "phrasing"),
         row.always_person and "always a person",
         _owners([row.owner] if row.owner else []),
-        row.review_by and f"review by {day(row.review_by)}",
+        f"review by {day(row.review_by)}" if row.review_by else None,
     )
     return [quoted(row.questions[0], row.answer), facts, actions(button("Edit", "edit", row.id), *buttons)]
 

@@ -15,6 +15,7 @@ from bot.slack.upkeep.editors import Editors
 from bot.slack.upkeep.entry_form import collection_menu
 from bot.slack.upkeep.views import View, button, done, form, notice, paragraph, quoted, readers_of
 from bot.slack.upkeep.visits import Visit
+from qa_core.curation.finding import holds_hidden_entries
 from qa_core.errors import ThreadQAError
 from qa_core.ingest.importer import import_paths
 from qa_core.ingest.reading import READERS
@@ -86,6 +87,7 @@ def file_name(source: SourceInfo) -> str:
 def remove(visit: Visit) -> str:
     for source in uploaded_sources(visit):
         if source.id == visit.value:
+            _check_readable(visit, source.location)
             remove_source(visit.services.kb, str(source.id))
             return f"Removed {file_name(source)}. Send me the file again to bring it back."
     raise ThreadQAError("That file has already been removed.")
@@ -102,12 +104,18 @@ def _import(visit: Visit, id: str, collection: str, approved: str | None) -> tup
         raise ThreadQAError("The file has changed since you saw its changes. Close this and press Import again.")
     # With the collection in its name, one team's faq.csv cannot replace another's.
     location = f"{_UPLOAD}{quote(collection)}:{file['name']}"
+    _check_readable(visit, location)
     with TemporaryDirectory() as folder:
         (path := Path(folder, "upload")).write_bytes(data)
         summary = import_paths(
             visit.services.kb, [path], collection=collection, dry_run=not approved, location=location
         )
     return summary, checksum
+
+
+def _check_readable(visit: Visit, location: str) -> None:
+    if holds_hidden_entries(visit.curator, location):
+        raise ThreadQAError("Part of that file was moved to a collection that you cannot read. Ask an editor who can.")
 
 
 def _listed(summary: ImportSummary) -> list[Block]:

@@ -154,3 +154,11 @@ def test_bad_input_is_explained_and_changes_nothing(faq, run, args, message):
     assert result.exit_code == 1
     assert message in result.stderr
     assert faq("show", "vpn").stdout == f"vpn in general\nQ: {VPN.questions[0]}\nA: {VPN.answer}\n"
+
+
+def test_confirming_clears_flags_and_puts_off_the_review(faq, kb):
+    faq("edit", "vpn", "--review-by", "2020-01-31")
+    kb.vote(kb.ask(VPN.questions[0]).answer_id, "ann", "outdated")
+    assert VPN.answer in faq("flagged").stdout
+    assert "Its next review is on" in faq("confirm", "vpn").stdout
+    assert "neither flagged nor due" in faq("confirm", "vpn").stderr

@@ -20,7 +20,9 @@ def test_members_see_how_to_ask_and_what_is_open_to_them(slack):
     ann, bob, guest = map(slack.open_home, ("UANN", "UBOB", "UGUEST"))
     assert "/ask" in text_of(ann)
     assert "general: 1 FAQ entry" in text_of(ann)
+    assert VPN in text_of(ann)
     assert "people" not in json.dumps(ann)
+    assert "severance" not in json.dumps(ann)
     assert "people: 1 FAQ entry" in text_of(bob)
     assert "Nothing that is open to you" in text_of(guest)
     assert labels_of(ann) == labels_of(guest) == []
@@ -140,7 +142,7 @@ def test_an_editor_outside_a_restricted_collection_sees_nothing_of_it(slack, kb,
     send("UADMIN", answer="Ten zebra weeks.", review_by="2020-01-01")
     close("UADMIN")
     kb.vote(kb.ask(secret, collections=["people"]).answer_id, "UBOB", "outdated")
-    assert text_of(slack.open_home("UADMIN")).count(secret) == 3
+    assert text_of(slack.open_home("UADMIN")).count(secret) == 4  # flagged, due, changed, and as an example
 
     seen = [slack.open_home("UED"), *(press("UED", tab) for tab in ("FAQ", "Collections", "Channels"))]
     seen += [search(slack, "UED", words) for words in ("weeks", "redundancy payment")]
