@@ -16,10 +16,13 @@ from tests.slack_standin.process import BotProcess
 QUEUED = 50
 
 
-def burst(rig: Rig, questions: Sequence[str]) -> Json:
+def burst(rig: Rig, questions: Sequence[str], at_once: int) -> Json:
     """The rate runs from the first question to the last reply, so it includes taking them in."""
     rig.slack.ack_seconds, rig.slack.missed_acks = [], 0
-    messages = rig.ask_at_once(questions)
+    messages = []
+    for start in range(0, len(questions), at_once):
+        messages += rig.ask_at_once(questions[start : start + at_once])
+        rig.wait_for_acknowledgements()
     seconds = rig.wait_for_replies(messages) - float(messages[0]["ts"])
     rig.wait_for_acknowledgements()
     return rig.tally(messages) | {"per_second": round(len(messages) / seconds, 1)} | acknowledgements(rig)
@@ -59,14 +62,14 @@ def main(faq: Path, documents: Path, size: int = 1000, transport: str = "socket"
         rig.learn(faq)
         with BotProcess(rig.slack, rig.environment, transport) as bot:
             bot.wait_until_ready()
-            results["faq_only"] = burst(rig, questions_of(faq, 2 * size))
+            results["faq_only"] = burst(rig, questions_of(faq, 2 * size), at_once=100)
             bot.terminate()
         rig.slack.request_url = None
         rig.learn(documents)
         with BotProcess(rig.slack, rig.environment, transport) as bot:
             bot.wait_until_ready()
-            results["documents"] = burst(rig, questions_of(documents, size // 5))
-            results["mixed_burst"] = burst(rig, mixed_questions(faq, documents, size))
+            results["documents"] = burst(rig, questions_of(documents, size // 5), at_once=100)
+            results["mixed_burst"] = burst(rig, mixed_questions(faq, documents, size), at_once=size)
             slow_questions = questions_of(documents, 2 * QUEUED, seed=2)
             results["with_50_queued"] = dialogs_under_load(rig, slow_questions, rounds=max(size // 50, 1))
     print(json.dumps(results, indent=2))

@@ -29,7 +29,7 @@ def build_app(services: Services) -> App:
         name="threadqa",
         client=services.client,
         authorize=lambda: installation,
-        signing_secret=secret and secret.get_secret_value(),
+        signing_secret=secret.get_secret_value() if secret else None,
         request_verification_enabled=services.settings.app_token is None,
         # Otherwise Bolt acknowledges first, and a crash loses the question.
         process_before_response=True,

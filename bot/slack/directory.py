@@ -30,8 +30,7 @@ class Person:
     name: str
     is_admin: bool
     is_outsider: bool  # a guest, a member of another organisation, or deactivated
-    is_bot: bool
-    is_deactivated: bool = False
+    is_deactivated: bool
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,6 @@ class Channel:
     id: str
     name: str
     is_private: bool
-    is_direct: bool
     is_shared: bool  # with another organisation
 
 
@@ -102,7 +100,6 @@ class Directory:
             id,
             name=found.get("name", id),
             is_private=_any_of(found, "is_private", "is_im", "is_mpim"),
-            is_direct=_any_of(found, "is_im"),
             is_shared=_any_of(found, "is_ext_shared", "is_pending_ext_shared"),
         )
 
@@ -117,7 +114,6 @@ class Directory:
             name=user.get("profile", {}).get("display_name") or user.get("real_name") or user.get("name", user["id"]),
             is_admin=not is_outsider and _any_of(user, "is_admin", "is_owner"),
             is_outsider=is_outsider,
-            is_bot=_any_of(user, "is_bot"),
             is_deactivated=_any_of(user, "deleted"),
         )
 

@@ -39,7 +39,8 @@ class Bot:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             stack.callback(self._workers.drain, DRAIN_SECONDS)
-            for transport in filter(None, (self.http, self._socket)):
+            transports: tuple[HttpServer | SocketMode | None, ...] = (self.http, self._socket)
+            for transport in filter(None, transports):
                 stack.callback(transport.close)
                 transport.start()
             self._stop = stack.pop_all().close

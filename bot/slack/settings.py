@@ -10,17 +10,17 @@ EmojiNames = Annotated[frozenset[str], NoDecode]
 
 
 class SlackSettings(EnvironmentSettings):
-    bot_token: SecretStr | None = Field(None, validation_alias="SLACK_BOT_TOKEN")
-    app_token: SecretStr | None = Field(None, validation_alias="SLACK_APP_TOKEN")
-    signing_secret: SecretStr | None = Field(None, validation_alias="SLACK_SIGNING_SECRET")
-    api_url: str = Field("https://slack.com/api/", pattern=r"^https?://\S+$", validation_alias="SLACK_API_URL")
-    host: str = Field("127.0.0.1", validation_alias="HOST")
-    port: int = Field(3000, ge=0, le=65535, validation_alias="PORT")
+    bot_token: SecretStr | None = Field(default=None, validation_alias="SLACK_BOT_TOKEN")
+    app_token: SecretStr | None = Field(default=None, validation_alias="SLACK_APP_TOKEN")
+    signing_secret: SecretStr | None = Field(default=None, validation_alias="SLACK_SIGNING_SECRET")
+    api_url: str = Field(default="https://slack.com/api/", pattern=r"^https?://\S+$", validation_alias="SLACK_API_URL")
+    host: str = Field(default="127.0.0.1", validation_alias="HOST")
+    port: int = Field(default=3000, ge=0, le=65535, validation_alias="PORT")
 
-    command: str = Field("/ask", pattern=r"^/[a-z0-9_-]{1,31}$")
+    command: str = Field(default="/ask", pattern=r"^/[a-z0-9_-]{1,31}$")
     up_reactions: EmojiNames = frozenset({"+1", "thumbsup"})
     down_reactions: EmojiNames = frozenset({"-1", "thumbsdown"})
-    workers: int = Field(8, ge=1, le=64)
+    workers: int = Field(default=8, ge=1, le=64)
 
     @field_validator("up_reactions", "down_reactions", mode="before")
     @classmethod

@@ -55,7 +55,8 @@ def handle_message(services: Services, job: Job) -> None:
         earlier, behaviour = session.get(ReplyRow, message.id), channel_settings(session, message.channel)
     if behaviour.mode == "off" or (earlier and earlier.version >= message.version):
         return
-    question = _question(services, message, behaviour)
+    # A tag that is edited into a message notifies nobody.
+    question = _question(services, message, tag_on_miss=behaviour.tag_on_miss and not earlier)
     if message.is_direct:
         _handle_direct(services, job, message, question, earlier)
     elif services.identity.user_id in message.addressees:
@@ -160,7 +161,7 @@ def _direct_thread(services: Services, message: Message) -> str | None:
     return turn.thread if turn and now() - turn.created_at < CONVERSATION_GAP else None
 
 
-def _question(services: Services, message: Message, behaviour: ChannelRow) -> Question:
+def _question(services: Services, message: Message, tag_on_miss: bool) -> Question:
     return Question(
         message.id,
         _words(services, message),
@@ -169,7 +170,7 @@ def _question(services: Services, message: Message, behaviour: ChannelRow) -> Qu
         message.lane,
         message.reply_under,
         version=message.version,
-        tag_on_miss=behaviour.tag_on_miss,
+        tag_on_miss=tag_on_miss,
     )
 
 

@@ -56,7 +56,9 @@ class Outbox:
 
     def update(self, channel: str, ts: str, content: Content) -> None:
         with _unless_gone():
-            _with_fallback(partial(self._client.chat_update, channel=channel, ts=ts), content, content.blocks)
+            _with_fallback(
+                partial(self._client.chat_update, channel=channel, ts=ts, parse="none"), content, content.blocks
+            )
 
     def delete(self, channel: str, ts: str) -> None:
         with _unless_gone():

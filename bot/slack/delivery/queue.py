@@ -73,7 +73,7 @@ class JobQueue:
         """Whether an older job may have posted a message that it has not recorded yet."""
         underway = or_(JobRow.worker.is_not(None), JobRow.in_doubt)
         with self._database.read() as session:
-            return bool(session.scalar(select(exists().where(WAITING, underway, JobRow.id < before.id))))
+            return bool(session.scalar(select(exists().where(WAITING, underway, JobRow.queued_at < before.queued_at))))
 
     def depth(self) -> int:
         with self._database.read() as session:

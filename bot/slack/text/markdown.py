@@ -7,8 +7,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from bot.slack.text.blocks import SECTION_LIMIT, Block
-from bot.slack.text.rich import Line, Run, fit, rich_text
+from bot.slack.text.rich import Line, Run
 
 WIDEST_GRID = 60  # wider than this, a table in fixed-width type wraps
 _LONGEST_SOURCE = 20_000  # far more than a message can show
@@ -19,11 +18,6 @@ _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 
 def markdown_lines(markdown: str) -> list[Line]:
     return list(_lines(SyntaxTreeNode(_parser.parse(markdown[:_LONGEST_SOURCE])), Line(()), depth=0))
-
-
-def markdown_block(markdown: str, limit: int = SECTION_LIMIT) -> Block:
-    lines, cut = fit(markdown_lines(markdown), limit)
-    return rich_text([*lines, Line((Run("…"),))] if cut else lines)
 
 
 def _lines(parent: SyntaxTreeNode, shape: Line, depth: int) -> Iterator[Line]:

@@ -11,7 +11,7 @@ from qa_core.text import sentence_spans
 MOST_INDENT = 5
 LONGEST_URL = 2000
 _RUN_COST = 12  # Slack's limit on a message counts markup too
-_WEB_ADDRESS = re.compile(r"""(https?://[^\s<>]*[^\s<>.,;:!?'")\]])""")
+_ADDRESS_OR_EMOJI = re.compile(r"""(https?://[^\s<>]*[^\s<>.,;:!?'")\]]|(?<!\S):(?:[a-z][\w+-]*|[+-]1):(?![\w:]))""")
 _LINKABLE = re.compile(r"(?:https?://|mailto:|tel:|slack://)\S+", re.IGNORECASE)
 
 
@@ -56,7 +56,7 @@ def fit(lines: Sequence[Line], limit: int) -> tuple[list[Line], bool]:
 def rich_text(lines: Sequence[Line]) -> Block:
     elements: list[Block] = []
     for line in lines:
-        words = [element for run in line.runs for element in _elements(run)]
+        words = [element for run in line.runs for element in _elements(run, line.kind == "code")]
         last = elements[-1] if elements else {}
         if not words:
             continue
@@ -85,14 +85,16 @@ def plain_text(lines: Sequence[Line]) -> str:
 _CONTAINERS = {"paragraph": "rich_text_section", "quote": "rich_text_quote", "code": "rich_text_preformatted"}
 
 
-def _elements(run: Run) -> Iterator[Block]:
+def _elements(run: Run, in_code: bool) -> Iterator[Block]:
     style = {"style": dict.fromkeys(sorted(run.styles), True)} if run.styles else {}
     if run.link:
         yield {"type": "link", "url": run.link, "text": run.text or run.link, **style}
         return
-    for index, piece in enumerate(_WEB_ADDRESS.split(run.text)):
+    for index, piece in enumerate(_ADDRESS_OR_EMOJI.split(run.text)):
         if index % 2 and Run(piece, url=piece).link:
             yield {"type": "link", "url": piece, **style}
+        elif index % 2 and piece[0] == ":" and not in_code and "code" not in run.styles:
+            yield {"type": "emoji", "name": piece.strip(":")}
         elif piece:
             yield {"type": "text", "text": piece, **style}
 

@@ -51,6 +51,15 @@ def test_a_miss_can_tag_the_owners_once_a_thread(slack, configure):
     assert [pings_of(reply) for reply in slack.replies(question)] == [set(), {"@UBOB"}, set()]
 
 
+def test_a_question_edited_into_a_miss_can_still_go_to_a_person(slack, configure):
+    configure("CHELP", owners=["UBOB"], tag_on_miss=True)
+    question = slack.mention("UANN", "CHELP", VPN)
+    slack.edit(question, UNKNOWN)
+    slack.click("UANN", slack.replies(question)[0], "Ask a person")
+
+    assert [pings_of(reply) for reply in slack.replies(question)] == [set(), {"@UBOB"}]
+
+
 def test_a_direct_question_is_passed_on_only_with_consent(owned, slack, stored):
     dm, owners_dm = slack.dm("UANN"), slack.dm("UADMIN")
     slack.say("UANN", dm, UNKNOWN)

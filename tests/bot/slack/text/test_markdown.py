@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from bot.slack.asking.rendering import render
 from bot.slack.asking.replies import ReplyRow
 from bot.slack.text.blocks import escape_within
-from bot.slack.text.markdown import markdown_block
+from bot.slack.text.markdown import markdown_lines
+from bot.slack.text.rich import rich_text
 from qa_core.content import Link, Prompt
 from qa_core.ingest.formats.mrkdwn import to_markdown, to_plain
 from qa_core.reply import Candidate, Reply
@@ -16,12 +17,12 @@ ROW = ReplyRow(channel="CHELP", user="UANN", repeats_question=True)
 NAMES = {"UBOB": "bob", "CHR": "hr"}
 
 
-def parts(markdown, **options):
-    return markdown_block(markdown, **options)["elements"]
+def parts(markdown):
+    return rich_text(markdown_lines(markdown))["elements"]
 
 
-def shown(markdown, **options):
-    return text_of({"blocks": [markdown_block(markdown, **options)]})
+def shown(markdown):
+    return text_of({"blocks": [rich_text(markdown_lines(markdown))]})
 
 
 def rendered(*candidates, kind="answer", question="Why?", **more):
@@ -67,6 +68,10 @@ def test_numbering_goes_on_after_a_nested_list_and_code():
 def test_a_narrow_table_is_a_grid_and_a_wide_one_a_list():
     assert shown("| City | Cap |\n|-|-|\n| Amsterdam | 180 |") == "City       Cap\n---------  ---\nAmsterdam  180"
     assert shown(f"| City | Note |\n|-|-|\n| Oslo | {'x' * 70} |") == f"City: Oslo; Note: {'x' * 70}"
+
+
+def test_emoji_are_shown_but_not_in_code():
+    assert [word["type"] for word in parts(":tada: a:b:c `:x:`")[0]["elements"]] == ["emoji", "text", "text"]
 
 
 def test_a_relative_link_keeps_its_words():
