@@ -5,9 +5,11 @@ from typing import NamedTuple, TypedDict, Unpack
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from qa_core.content import DEFAULT_COLLECTION
 from qa_core.curation.curator import Curator
 from qa_core.errors import ThreadQAError
 from qa_core.store.changes import mark_changed
+from qa_core.store.database import Database
 from qa_core.store.knowledge import CollectionRow, DocumentRow, EntryRow
 
 MAX_NAME = 60
@@ -34,6 +36,15 @@ def list_collections(curator: Curator, session: Session) -> list[Contents]:
     entries, documents = counts(EntryRow), counts(DocumentRow)
     rows = session.scalars(select(CollectionRow).where(curator.within(CollectionRow.name)).order_by(CollectionRow.name))
     return [Contents(row, entries.get(row.name, 0), documents.get(row.name, 0)) for row in rows]
+
+
+def ensure_some_collection(database: Database) -> None:
+    """So that the first entry has somewhere to go before anything has been imported."""
+    with database.read() as session:
+        if session.scalar(select(CollectionRow.name).limit(1)):
+            return
+    with database.write() as session:
+        session.execute(database.insert(CollectionRow).values(name=DEFAULT_COLLECTION).on_conflict_do_nothing())
 
 
 def checked_name(name: str) -> str:

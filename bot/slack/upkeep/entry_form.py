@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from slack_sdk.errors import SlackApiError
-
 from bot.slack.text.blocks import Block, context
 from bot.slack.upkeep import inputs
 from bot.slack.upkeep.editors import MEMBER_ID
 from bot.slack.upkeep.views import View, form, quoted, readers_of
 from bot.slack.upkeep.visits import Visit
-from qa_core.content import DEFAULT_COLLECTION
 from qa_core.curation.collections import list_collections
 from qa_core.curation.entries import Changes
 from qa_core.errors import ThreadQAError
-from qa_core.store.knowledge import CollectionRow, EntryRow, ensure_collection
+from qa_core.store.knowledge import CollectionRow, EntryRow
 
 AS_NEW = "new"
 
@@ -78,20 +75,9 @@ def collection_menu(visit: Visit, chosen: str | None) -> Block:
 def writable_collections(visit: Visit) -> list[CollectionRow]:
     with visit.read() as session:
         rows = [contents.collection for contents in list_collections(visit.curator, session)]
-        unused = session.get(CollectionRow, DEFAULT_COLLECTION) is None
-    if not rows and unused and _is_full_member(visit):
-        with visit.write() as session:
-            return [ensure_collection(session, DEFAULT_COLLECTION)]
     if not rows:
         raise ThreadQAError("No collection is open to you, so there is nowhere to save this. Ask an editor for help.")
     return rows
-
-
-def _is_full_member(visit: Visit) -> bool:
-    try:
-        return not visit.services.directory.person(visit.user).is_outsider
-    except SlackApiError:
-        return False
 
 
 def _question_and_similar(visit: Visit, questions: Sequence[str], similar: Sequence[EntryRow]) -> list[Block]:

@@ -15,6 +15,7 @@ from bot.slack.upkeep.editors import Editors
 from bot.slack.upkeep.home import Page, home_view
 from bot.slack.upkeep.views import View, modal, notice, notice_of, with_notice
 from bot.slack.upkeep.visits import Visit
+from qa_core.curation.collections import ensure_some_collection
 from qa_core.curation.curator import Curator
 from qa_core.errors import ThreadQAError
 
@@ -88,6 +89,7 @@ class Screens:
 
     def _visit(self, job: Job) -> Visit:
         user = str(job.user)
+        ensure_some_collection(self._services.kb.database)
         curator = Curator(self._services.kb, user, frozenset(self._services.access.for_person(user)))
         return Visit(self._services, job, curator, user in self._editors)
 
