@@ -14,7 +14,7 @@ from qa_core.learning.visibility import View
 from qa_core.store.base import now
 from qa_core.text import without_markdown
 
-LISTED = 15
+LISTED = 10
 SIGNATURE = '<meta name="generator" content="ThreadQA">'
 
 

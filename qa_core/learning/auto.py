@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 class RetrainSettings(EnvironmentSettings):
     auto_train: bool = True
-    train_after_votes: int = Field(200, ge=1)
+    train_after_votes: int = Field(default=200, ge=1)
 
 
 def is_due(kb: KnowledgeBase, settings: RetrainSettings) -> bool:

@@ -9,7 +9,7 @@ from qa_core.dialogue.readings import make_query
 from qa_core.learning.examples import Example, answer_key, whole_scope
 from qa_core.pipeline import BUDGET
 from qa_core.progress import Progress
-from qa_core.ranking.cascade import refine
+from qa_core.ranking.cascade import conclude
 from qa_core.ranking.decision import answer_line
 from qa_core.ranking.fit import STAGES, Race, Recorder, fit_weights
 from qa_core.ranking.retrieval import retrieve
@@ -38,6 +38,10 @@ class Mark:
     races: list[Race]
 
     @property
+    def helps(self) -> bool:
+        return self.answered and self.right
+
+    @property
     def misleads(self) -> bool:
         return self.answered and not self.right
 
@@ -62,9 +66,9 @@ def sit(questions: Sequence[Question], snapshot: Snapshot, progress: Progress, t
         example, recorder = question.example, Recorder(snapshot)
         query = make_query(example.question, snapshot)
         found = retrieve(
-            query, replace(everything, excluded=question.hidden) if question.hidden else everything, line, recorder
+            query, replace(everything, excluded=question.hidden) if question.hidden else everything, recorder
         )
-        hits = found.hits if found.settled else refine(query, found.hits, snapshot, recorder, BUDGET)
+        hits = conclude(query, found, snapshot, recorder, BUDGET)
         answers = {key(target) for target in example.right | question.hidden}
         rivals = [hit for hit in hits if hit.stage == hits[0].stage]
         chance = sum(hit.share for hit in rivals if key(hit.target) in answers)

@@ -9,7 +9,7 @@ from qa_core.dialogue.readings import make_query
 from qa_core.faq.phrasings import Lesson
 from qa_core.pipeline import BUDGET
 from qa_core.progress import Progress, silent
-from qa_core.ranking.cascade import refine
+from qa_core.ranking.cascade import conclude
 from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.retrieval import Scope, retrieve
@@ -106,10 +106,10 @@ def _cross_examined(examples: Sequence[Example], snapshot: Snapshot, progress: P
         scope = whole_scope(others)
         for example in (example for example in examples if _jury(min(example.voters)) == jury):
             query, trace = make_query(example.question, others), Trace(others)
-            found = retrieve(query, scope, line, trace)
+            found = retrieve(query, scope, trace)
             hits = found.hits
-            if not found.settled and _contradicted(example, hits, SUGGEST_SHARE * line, snapshot):
-                hits = refine(query, hits, others, trace, BUDGET)
+            if _contradicted(example, hits, SUGGEST_SHARE * line, snapshot):
+                hits = conclude(query, found, others, trace, BUDGET)
             doubted = _contradicted(example, hits, line, snapshot)
             yield replace(example, doubted=doubted, rivals=tuple(hit.target for hit in hits[:RIVALS]))
             progress("Checking the votes", done := done + 1, len(examples))

@@ -11,6 +11,8 @@ from qa_core.learning.exam import Mark
 CLEAR_GAIN = 1.0
 TOP1_SLACK, WRONG_ANSWER_SLACK, FORGETTING_SLACK = 0.5, 1.0, 1.5
 
+LEAST_COUNTED = 10
+
 
 @dataclass(frozen=True)
 class Sitting:
@@ -25,19 +27,29 @@ class Sitting:
 
     @property
     def merit(self) -> float:
-        return _mean(self.answerable, [mark.merit for mark in self.answerable]) or 0.0
+        return _mean(self.answerable, "merit")
+
+    @property
+    def answered(self) -> list[Mark]:
+        return [mark for mark in self.exam if mark.answered]
+
+    @property
+    def precision(self) -> float:
+        return _mean(self.answered, "right") if self.answered else 1.0
 
     def figures(self) -> dict[str, float | None]:
-        """In percent."""
-        answered = [mark for mark in self.exam if mark.answered]
-        shares = {
-            "top1": _mean(self.answerable, [mark.right for mark in self.answerable]),
-            "merit": self.merit,
-            "precision": _mean(answered, [mark.right for mark in answered]),
-            "recall": _mean(self.answerable, [mark.right and mark.answered for mark in self.answerable]),
-            "unvoted_top1": _mean(self.unvoted, [mark.right for mark in self.unvoted]),
+        """In percent; None where there is too little to count."""
+        counted = {
+            "top1": (self.answerable, "right"),
+            "merit": (self.answerable, "merit"),
+            "precision": (self.answered, "right"),
+            "recall": (self.answerable, "helps"),
+            "unvoted_top1": (self.unvoted, "right"),
         }
-        return {name: share and round(100 * share, 1) for name, share in shares.items()}
+        return {
+            name: round(100 * _mean(marks, measure), 1) if len(marks) >= LEAST_COUNTED else None
+            for name, (marks, measure) in counted.items()
+        }
 
 
 def objection(new: Sitting, live: Sitting, precision: float) -> str | None:
@@ -46,8 +58,7 @@ def objection(new: Sitting, live: Sitting, precision: float) -> str | None:
         return "it was not clearly better on the held-out questions"
     if _gain(new.answerable, live.answerable, "right") < -TOP1_SLACK:
         return "it put the right answer first less often"
-    precise = (new.figures()["precision"] or 0) >= 100 * precision
-    if not precise and _gain(new.exam, live.exam, "misleads") > WRONG_ANSWER_SLACK:
+    if new.precision < min(precision, live.precision) and _gain(new.exam, live.exam, "misleads") > WRONG_ANSWER_SLACK:
         return "it gave more wrong answers with confidence"
     if _gain(new.unvoted, live.unvoted, "right") < -FORGETTING_SLACK:
         return "it did worse on entries and documents that have no votes"
@@ -64,5 +75,6 @@ def _gain(new: Sequence[Mark], live: Sequence[Mark], measure: str) -> float:
     return float(differences.sum() / np.linalg.norm(differences)) if differences.any() else 0.0
 
 
-def _mean(marks: Sequence[Mark], values: Sequence[float]) -> float | None:
-    return float(np.average(values, weights=[mark.question.weight for mark in marks])) if marks else None
+def _mean(marks: Sequence[Mark], measure: str) -> float:
+    weights = [mark.question.weight for mark in marks]
+    return float(np.average([getattr(mark, measure) for mark in marks], weights=weights))

@@ -42,7 +42,9 @@ def split(examples: Sequence[Example], snapshot: Snapshot, earlier_share: float 
     """A question's lot follows from its words and the exam's share only shrinks, so no model has seen the exam."""
     share = min(EXAM_SHARE, MOST_EXAMINED / max(len(examples), 1), earlier_share)
     titles = {wording(stored.entry.questions[0]) for stored in snapshot.faq.entries.values()}
-    training, tuning, exam = [], [], []
+    training: list[Example] = []
+    tuning: list[Example] = []
+    exam: list[Example] = []
     for example in examples:
         words = wording(example.question)
         lot = 1.0 if words in titles else int(digest(words)[:8], 16) / 16**8

@@ -64,10 +64,10 @@ def daily_figures(session: Session, view: View) -> dict[date, Figures]:
     ).where(view.counted(session))
     columns = list(turns.subquery().c)
     days: dict[date, Counter[str]] = defaultdict(Counter)
-    for day, kind, voted, liked, count in session.execute(select(*columns, func.count()).group_by(*columns)):
-        counts = days[date.fromisoformat(str(day))]
-        counts[{"answer": "answered", "suggest": "suggested", "none": "missed"}[kind]] += count
-        counts["helpful" if liked else "unhelpful"] += count * voted
+    for row in session.execute(select(*columns, func.count().label("turns")).group_by(*columns)):
+        counts = days[date.fromisoformat(str(row.day))]
+        counts[{"answer": "answered", "suggest": "suggested", "none": "missed"}[row.kind]] += row.turns
+        counts["helpful" if row.liked else "unhelpful"] += row.turns * row.voted
     return {day: Figures(**days[day]) for day in sorted(days)}
 
 

@@ -22,8 +22,8 @@ def current_lessons(session: Session, turns: ColumnElement[bool] | None = None) 
     lessons = {}
     for entry, passage, question, user, verdict, version in session.execute(votes.order_by(VoteRow.id)):
         rewritten = entry and versions.get(entry) != version
-        if (entry or passage) and (verdict == "up" or not rewritten):
-            target = Target("entry", entry) if entry else Target("passage", passage)
+        if (key := entry or passage) and (verdict == "up" or not rewritten):
+            target = Target("entry" if entry else "passage", key)
             lessons[target, question.casefold(), user] = Lesson(target, question, user, verdict == "up")
     return list(lessons.values())
 

@@ -15,7 +15,7 @@ def triplets(kb: KnowledgeBase, kind: Negatives, count: int) -> Iterator[dict[st
     with kb.database.read() as session:
         lessons = current_lessons(session, View().listed(session))
     snapshot = kb.live.current().taught(lessons)
-    pool = Pool(teachable(gather_examples(snapshot, kb.progress)), snapshot, 0, snapshot.open_collections)
+    pool = Pool(teachable(gather_examples(snapshot, kb.progress)), snapshot, snapshot.open_collections)
     for row in pool.anchors:
         refused = pool.voted_down(row) if kind != "random" else []
         negatives = {pool.texts[other].target: other for other in (*refused, *pool.hardest(row, kind, count))}

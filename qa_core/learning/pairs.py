@@ -33,7 +33,8 @@ class PairMaker:
 
     def keyword_overlap(self, row: int) -> int | None:
         """A text that a search with the question finds, but not too well, and whose keywords differ enough."""
-        pool, options = self._pool, []
+        pool = self._pool
+        options: list[int] = []
         scores, own = pool.bm25(row), self._keywords(row)
         for other in pool.one_each(row, scores * (scores < MOST_SIMILARITY * scores[row])):
             if not 0 < scores[other] < MOST_SIMILARITY * scores[row] or len(options) == HARDEST:

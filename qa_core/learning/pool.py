@@ -37,10 +37,10 @@ class Pool:
     """Texts are named by their row."""
 
     def __init__(
-        self, examples: Sequence[Example], snapshot: Snapshot, seed: int, collections: Collection[str] | None = None
+        self, examples: Sequence[Example], snapshot: Snapshot, collections: Collection[str] | None = None
     ) -> None:
         """With `collections`, nothing from any other is taken in."""
-        self.snapshot, self.random = snapshot, random.Random(seed)
+        self.snapshot, self.random = snapshot, random.Random(0)
         passages = snapshot.documents.ids.tolist()
         targets = {Target("passage", key) for key in self.random.sample(passages, min(BYSTANDERS, len(passages)))}
         targets.update(target for example in examples for target in (*example.right, *example.wrong, *example.rivals))

@@ -9,4 +9,3 @@ LossName = Literal["cross-entropy", "hinge"]
 class Recipe:
     negatives: Negatives = "dynamic"
     loss: LossName = "cross-entropy"
-    seed: int = 0

@@ -1,5 +1,6 @@
 """The training loop and its losses, for any torch model that scores candidates."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -18,7 +19,7 @@ Batch = TypeVar("Batch")
 Loaded = TypeVar("Loaded")
 
 WARM_UP = 0.1  # of the steps
-HINGE_MARGIN = 3.0
+HINGE_MARGIN, HINGE_RIVALS = 3.0, 16
 CHUNK = 16  # texts of like length that are padded together
 
 
@@ -26,10 +27,16 @@ def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-def pretrained(load: Callable[[str], Loaded], name: str) -> Loaded:
-    """From the copy that was downloaded for serving, if it is still there, so that training needs no network."""
+def set_up(threads: int) -> None:
+    """The libraries' advice to their own users would run through the progress bars."""
+    torch.set_num_threads(threads)
     transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()
+    logging.getLogger().addFilter(lambda record: record.module != "quantize")
+
+
+def pretrained(load: Callable[[str], Loaded], name: str) -> Loaded:
+    """From the copy that was downloaded for serving, if it is still there, so that training needs no network."""
     folder = Path(name).expanduser()
     cached = str(folder / "config.json") if folder.is_dir() else try_to_load_from_cache(name, "config.json")
     try:
@@ -79,11 +86,13 @@ def optimise(
 
 def ranking_loss(name: LossName, scores: Tensor, right: Tensor, wrong: Tensor) -> Tensor:
     """All are questions x candidates. Each right candidate is set against the wrong ones; the rest are ignored."""
+    rivals = scores.masked_fill(~wrong, -1e4)
     if name == "hinge":
-        shortfalls = (HINGE_MARGIN - scores[:, :, None] + scores[:, None, :]).relu() * wrong[:, None, :]
-        losses = shortfalls.sum(2) / wrong.sum(1, keepdim=True).clamp(min=1)
+        hardest = rivals.topk(min(HINGE_RIVALS, rivals.shape[1])).values
+        shortfalls = (HINGE_MARGIN - scores[:, :, None] + hardest[:, None, :]).relu()
+        losses = shortfalls.sum(2) / wrong.sum(1, keepdim=True).clamp(1, HINGE_RIVALS)
     else:
-        losses = nn.functional.softplus(scores.masked_fill(~wrong, -1e4).logsumexp(1, keepdim=True) - scores)
+        losses = nn.functional.softplus(rivals.logsumexp(1, keepdim=True) - scores)
     return ((losses * right).sum(1) / right.sum(1).clamp(min=1)).mean()
 
 

@@ -64,7 +64,7 @@ def _train(kb: KnowledgeBase, recipe: Recipe) -> Outcome:
     shipped = Snapshot.load(kb.database, Models(kb.settings, progress=kb.progress), kb.progress)
     taught = shipped.taught(lessons)
     held = split(gather_examples(taught, kb.progress), shipped, live.exam_share if live else 1.0)
-    pool = Pool(held.training, shipped, recipe.seed)
+    pool = Pool(held.training, shipped)
     examined = sum(bool(example.right) for example in held.exam)
     if len(pool.anchors) < LEAST_TRAINING or examined < LEAST_EXAMINED:
         return Outcome(
@@ -102,12 +102,11 @@ class Trial:
 
     def contenders(self, pool: Pool, recipe: Recipe) -> list[Contender]:
         """Each part joins the best so far, so one that does not help is left out."""
-        import torch
-
+        from qa_core.learning.trainer import set_up
         from qa_core.learning.tune_encoder import tune_encoder
         from qa_core.learning.tune_matcher import tune_matcher
 
-        torch.set_num_threads(self._shipped.models.threads)
+        set_up(self._shipped.models.threads)
         names, progress = self._kb.settings.model_names(), self._kb.progress
         tried = [self.judge(Trained(), "the weights")]
         tried.append(self.judge(Trained(tune_encoder(pool, names["encoder"], recipe, progress)), "the encoder"))

@@ -35,10 +35,16 @@ def tune_encoder(pool: Pool, name: str, recipe: Recipe, progress: Progress) -> b
         vectors = torch.nn.functional.normalize(vectors)
         pool.vectors[rows] = vectors.detach().cpu().numpy()  # so the next negatives are mined by this model
         asking = [at for at, row in enumerate(rows) if pool.texts[row].example]
-        right = np.array([np.isin(rows, pool.positives(rows[at])) for at in asking])
-        wrong = np.array([pool.wrong_for(rows[at])[rows] for at in asking])
+        columns, candidates = np.array(rows), vectors
+        if recipe.negatives == "dynamic":
+            # Every other text competes too, as it was last seen. That costs next to nothing.
+            rest = np.setdiff1d(np.arange(len(pool.texts)), rows)
+            columns = np.concatenate([columns, rest])
+            candidates = torch.cat([vectors, torch.from_numpy(pool.vectors[rest]).to(vectors.device)])
+        right = np.array([np.isin(columns, pool.positives(rows[at])) for at in asking])
+        wrong = np.array([pool.wrong_for(rows[at])[columns] for at in asking])
         masks = (torch.from_numpy(mask).to(vectors.device) for mask in (right, wrong))
-        return ranking_loss(recipe.loss, SCALE * vectors[asking] @ vectors.T, *masks)
+        return ranking_loss(recipe.loss, SCALE * vectors[asking] @ candidates.T, *masks)
 
     batches = _batches(pool, recipe)
     step_tokens = np.mean([sum(inputs[row]["input_ids"].size for row in rows) for rows in islice(batches, 10)])
