@@ -1,12 +1,11 @@
 """Questions with known answers, from votes and from the FAQ itself."""
 
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from qa_core.dialogue.readings import make_query
-from qa_core.faq.phrasings import Lesson
+from qa_core.faq.phrasings import Lesson, Match
 from qa_core.pipeline import BUDGET
 from qa_core.progress import Progress, silent
 from qa_core.ranking.cascade import conclude
@@ -14,13 +13,12 @@ from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.retrieval import Scope, retrieve
 from qa_core.ranking.trace import Trace
-from qa_core.search.query import Target
+from qa_core.search.query import Query, Target
 from qa_core.search.snapshot import Snapshot
 from qa_core.text import words
 
 MOST_VOTED, MOST_WRITTEN = 6_000, 3_000  # questions; past these, the latest votes and an even sample of the FAQ
 PER_PERSON = 5  # questions that one person alone may teach of one answer
-JURIES = 6
 RIVALS = 4
 
 
@@ -49,11 +47,11 @@ def answer_key(target: Target, snapshot: Snapshot) -> str:
     return f"{stored.document_id} {passage.headings}" if passage.headings else wording(passage.text)
 
 
-def whole_scope(snapshot: Snapshot, excluded: Iterable[Target] = ()) -> Scope:
+def whole_scope(snapshot: Snapshot) -> Scope:
     entries = snapshot.faq.entries.values()
     collections = {stored.collection for stored in entries} | {part.collection for part in snapshot.documents.passages}
     follow_ups = [stored.id for stored in entries if stored.entry.context_only]
-    return Scope(snapshot, frozenset(collections), follow_ups, list(excluded))
+    return Scope(snapshot, frozenset(collections), follow_ups)
 
 
 def gather_examples(snapshot: Snapshot, progress: Progress = silent) -> list[Example]:
@@ -97,32 +95,31 @@ def _majority(lessons: Sequence[Lesson]) -> Example:
     return Example(lessons[0].question, right, wrong, backers)
 
 
+@dataclass(frozen=True)
+class _WithoutVoter(Scope):
+    voter: str = ""
+
+    def matches(self, query: Query, without: str | None = None) -> dict[Target, Match]:
+        return super().matches(query, self.voter)
+
+
 def _cross_examined(examples: Sequence[Example], snapshot: Snapshot, progress: Progress) -> Iterator[Example]:
-    """Each question is asked again without its voter's votes. Voters share a few juries, to bound the work."""
-    line = answer_line(snapshot.models.weights, snapshot.models.settings.precision)
-    done = 0
-    for jury in range(JURIES):
-        others = snapshot.taught([lesson for lesson in snapshot.learned.lessons if _jury(lesson.user) != jury])
-        scope = whole_scope(others)
-        for example in (example for example in examples if _jury(min(example.voters)) == jury):
-            query, trace = make_query(example.question, others), Trace(others)
-            found = retrieve(query, scope, trace)
-            hits = found.hits
-            if _contradicted(example, hits, SUGGEST_SHARE * line, snapshot):
-                hits = conclude(query, found, others, trace, BUDGET)
-            doubted = _contradicted(example, hits, line, snapshot)
-            yield replace(example, doubted=doubted, rivals=tuple(hit.target for hit in hits[:RIVALS]))
-            progress("Checking the votes", done := done + 1, len(examples))
+    """Each question is asked again without its voter's votes."""
+    line, whole = answer_line(snapshot.models.weights, snapshot.models.settings.precision), whole_scope(snapshot)
+    for done, example in enumerate(examples, 1):
+        query, trace = make_query(example.question, snapshot), Trace(snapshot)
+        found = retrieve(
+            query, _WithoutVoter(snapshot, whole.collections, whole.offered, voter=min(example.voters)), trace
+        )
+        hits = found.hits
+        if _contradicted(example, hits, SUGGEST_SHARE * line, snapshot):
+            hits = conclude(query, found, snapshot, trace, BUDGET)
+        doubted = _contradicted(example, hits, line, snapshot)
+        yield replace(example, doubted=doubted, rivals=tuple(hit.target for hit in hits[:RIVALS]))
+        progress("Checking the votes", done, len(examples))
 
 
 def _contradicted(example: Example, hits: Sequence[Hit], line: float, snapshot: Snapshot) -> bool:
     if len(example.voters) > 1 or not hits or hits[0].confidence < line:
         return False
-    vouched_for = hits[0].target.kind == "entry" or bool(hits[0].features.get("liked"))
-    return vouched_for and all(
-        answer_key(hits[0].target, snapshot) != answer_key(each, snapshot) for each in example.right
-    )
-
-
-def _jury(user: str) -> int:
-    return zlib.crc32(user.encode(errors="replace")) % JURIES
+    return all(answer_key(hits[0].target, snapshot) != answer_key(each, snapshot) for each in example.right)

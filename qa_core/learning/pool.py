@@ -133,7 +133,7 @@ class Pool:
         if target.kind == "entry":
             entry = self.snapshot.faq.entries[target.id].entry
             yield Text(entry.questions[0], target)
-            if len((answer := matcher_text("", entry)).split()) >= LEAST_ANSWER_WORDS or not answer.isascii():
+            if len(stems(answer := matcher_text("", entry))) >= LEAST_ANSWER_WORDS:
                 yield Text(answer, target, is_question=False)
         else:
             passage = self.snapshot.documents[target.id].indexed.passage

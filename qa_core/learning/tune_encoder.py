@@ -20,8 +20,8 @@ RATE = 2e-4
 SCALE = 15.0
 ANCHORS = 12  # a step; each brings a positive, a negative and that one's positive
 TEXT_TOKENS = 64
-PASSES = 1.5  # over the anchors
-MOST_TOKENS = 200_000
+PASSES = 3  # over the anchors
+MOST_TOKENS = 180_000
 
 
 def tune_encoder(pool: Pool, name: str, recipe: Recipe, progress: Progress) -> bytes:
@@ -48,7 +48,7 @@ def tune_encoder(pool: Pool, name: str, recipe: Recipe, progress: Progress) -> b
 
     batches = _batches(pool, recipe)
     step_tokens = np.mean([sum(inputs[row]["input_ids"].size for row in rows) for rows in islice(batches, 10)])
-    steps = int(min(PASSES * len(pool.anchors) / ANCHORS, MOST_TOKENS / step_tokens)) + 1
+    steps = int(min(PASSES * len(pool.anchors) / ANCHORS, recipe.effort * MOST_TOKENS / step_tokens)) + 1
     optimise(model, {model: RATE}, batches, loss, steps, progress, "Training the encoder")
     return export_encoder(model, tokenizer)
 

@@ -24,7 +24,7 @@ SCALE = 0.5  # the re-ranker's logits are bolder than odds, and are left so
 QUESTIONS = 8  # a step
 ENTRY_WORDS = 60
 PASSES = 2
-MOST_TOKENS = 180_000
+MOST_TOKENS = 130_000
 
 
 def tune_matcher(pool: Pool, name: str, recipe: Recipe, progress: Progress) -> bytes | None:
@@ -52,7 +52,7 @@ def tune_matcher(pool: Pool, name: str, recipe: Recipe, progress: Progress) -> b
 
     batches: Iterator[list[Contest]] = (list(map(contest, rows)) for rows in pool.rounds(QUESTIONS, maker.anchors))
     step_tokens = np.mean([sum(pair["ids"].size for each in batch for pair in each) for batch in islice(batches, 5)])
-    steps = int(min(PASSES * len(maker.anchors) / QUESTIONS, MOST_TOKENS / step_tokens)) + 1
+    steps = int(min(PASSES * len(maker.anchors) / QUESTIONS, recipe.effort * MOST_TOKENS / step_tokens)) + 1
     rates = {model.reranker: RATE, model.keyword_layer: RATE, model.fusion: FUSION_RATE}
     optimise(model, rates, batches, loss, steps, progress, "Training Keyword-BERT")
     return export_matcher(model, tokenizer)
