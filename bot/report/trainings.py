@@ -9,7 +9,7 @@ from qa_core.store.model_versions import VersionRow, base_identity, versions
 LATEST = 20
 MEASURES = {
     "top1": "Right answer first",
-    "merit": "Ranking score",
+    "merit": "Overall score",
     "recall": "Answered, and rightly",
     "precision": "Answers that were right",
     "unvoted_top1": "Right first, where nobody voted",

@@ -11,13 +11,14 @@ from qa_core.pipeline import BUDGET
 from qa_core.progress import Progress
 from qa_core.ranking.cascade import conclude
 from qa_core.ranking.decision import answer_line
-from qa_core.ranking.fit import STAGES, Race, Recorder, fit_weights
+from qa_core.ranking.fit import Race, Recorder, fit_weights
 from qa_core.ranking.retrieval import retrieve
+from qa_core.ranking.scoring import SHOWN
 from qa_core.ranking.weights import Weights
 from qa_core.search.query import Target
 from qa_core.search.snapshot import Snapshot
 
-UNANSWERABLE_EVERY = 4
+UNANSWERABLE_EVERY, UNANSWERABLE_WEIGHT = 4, 0.5  # these are nearer misses than real ones, so they count less
 LOUDEST_QUESTIONS, LOUDEST_SHARE = 8, 0.05  # one person counts for the larger of these at most
 RANKING_PULL, CONFIDENCE_PULL = 3.0, 1.0
 
@@ -34,7 +35,7 @@ class Mark:
     question: Question
     right: bool
     answered: bool
-    merit: float  # from 0 to 1: the Brier score of the ranking, which sees a near miss or a narrow win
+    merit: float  # from 0 to 1: the Brier score of the confidences, which sees a near miss or a narrow win
     races: list[Race]
 
     @property
@@ -53,7 +54,9 @@ def paper(examples: Sequence[Example]) -> list[Question]:
     questions = [Question(each, min(1, most / asked[each.voters]) if len(each.voters) == 1 else 1) for each in examples]
     certain = [question for question in questions if question.example.right and not question.example.doubted]
     return questions + [
-        Question(replace(question.example, right=frozenset()), question.weight, question.example.right)
+        Question(
+            replace(question.example, right=frozenset()), UNANSWERABLE_WEIGHT * question.weight, question.example.right
+        )
         for question in certain[::UNANSWERABLE_EVERY]
     ]
 
@@ -70,9 +73,10 @@ def sit(questions: Sequence[Question], snapshot: Snapshot, progress: Progress, t
         )
         hits = conclude(query, found, snapshot, recorder, BUDGET)
         answers = {key(target) for target in example.right | question.hidden}
-        rivals = [hit for hit in hits if hit.stage == hits[0].stage]
-        chance = sum(hit.share for hit in rivals if key(hit.target) in answers)
-        error = (1 - chance) ** 2 + sum(hit.share**2 for hit in rivals if key(hit.target) not in answers)
+        shown = [(hit.confidence, key(hit.target) in answers) for hit in hits[:SHOWN]]
+        truth = max((confidence for confidence, is_right in shown if is_right), default=0.0)
+        missed = (1 - truth) ** 2 if example.right else 0.0
+        error = min(missed + sum(confidence**2 for confidence, is_right in shown if not is_right), 2)
         right, answered = bool(hits) and key(hits[0].target) in answers, bool(hits) and hits[0].confidence >= line
         races = recorder.races(lambda hit: key(hit.target) in answers, question.weight)
         return Mark(question, right, answered, 1 - error / 2, races)
@@ -87,6 +91,5 @@ def sit(questions: Sequence[Question], snapshot: Snapshot, progress: Progress, t
 def refitted(marks: Sequence[Mark], shipped: Weights) -> Weights:
     """A doubted vote may lower the confidence, as it may well be a true error, but may not reorder the answers."""
     trusted = [race for mark in marks if not mark.question.example.doubted for race in mark.races]
-    ranking = fit_weights(trusted, shipped, RANKING_PULL)
-    start = shipped | {stage: ranking[stage] for stage in STAGES}
-    return fit_weights([race for mark in marks for race in mark.races], start, CONFIDENCE_PULL, ranking=False)
+    ranking = fit_weights(trusted, shipped, RANKING_PULL, confidence=False)
+    return fit_weights([race for mark in marks for race in mark.races], ranking, CONFIDENCE_PULL, ranking=False)

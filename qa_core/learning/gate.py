@@ -9,7 +9,9 @@ from qa_core.learning.exam import Mark
 
 # In standard errors of the difference between two models on the same questions.
 CLEAR_GAIN = 1.0
-TOP1_SLACK, WRONG_ANSWER_SLACK, FORGETTING_SLACK = 0.5, 1.0, 1.5
+# People can vote only on what the live models found, so the exam lacks the very questions that they miss.
+TOP1_SLACK = 1.5
+WRONG_ANSWER_SLACK, FORGETTING_SLACK = 1.0, 1.5
 
 LEAST_COUNTED = 10
 
@@ -27,7 +29,7 @@ class Sitting:
 
     @property
     def merit(self) -> float:
-        return _mean(self.answerable, "merit")
+        return _mean(self.exam, "merit")
 
     @property
     def answered(self) -> list[Mark]:
@@ -41,7 +43,7 @@ class Sitting:
         """In percent; None where there is too little to count."""
         counted = {
             "top1": (self.answerable, "right"),
-            "merit": (self.answerable, "merit"),
+            "merit": (self.exam, "merit"),
             "precision": (self.answered, "right"),
             "recall": (self.answerable, "helps"),
             "unvoted_top1": (self.unvoted, "right"),
@@ -54,7 +56,7 @@ class Sitting:
 
 def objection(new: Sitting, live: Sitting, precision: float) -> str | None:
     """Why the new models must not go live, if they must not."""
-    if _gain(new.answerable, live.answerable, "merit") <= CLEAR_GAIN:
+    if _gain(new.exam, live.exam, "merit") <= CLEAR_GAIN:
         return "it was not clearly better on the held-out questions"
     if _gain(new.answerable, live.answerable, "right") < -TOP1_SLACK:
         return "it put the right answer first less often"

@@ -20,8 +20,8 @@ RATE = 2e-4
 SCALE = 15.0
 ANCHORS = 12  # a step; each brings a positive, a negative and that one's positive
 TEXT_TOKENS = 64
-PASSES = 3  # over the anchors
-MOST_TOKENS = 180_000
+PASSES = 1.5  # over the anchors
+MOST_TOKENS = 120_000
 
 
 def tune_encoder(pool: Pool, name: str, recipe: Recipe, progress: Progress) -> bytes:
