@@ -1,7 +1,9 @@
 """The labelled questions that the ranking and confidence weights are fitted on."""
 
 import json
-from dataclasses import dataclass
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,22 +21,44 @@ SUITES = {
     "docs-squad": "SQuAD 1.1, Rajpurkar et al. 2016, CC BY-SA 4.0",
     "docs-covid": "COVID-QA, Möller et al. 2020, Apache-2.0",
     "chat-quac": "QuAC, Choi et al. 2018, CC BY-SA 4.0",
-    "chat-mtrag": "MTRAG-UN, Rosenthal et al. 2026, Apache-2.0",
 }
 MOST_QUESTIONS = 1300
+TINY_SIZES = (1, 1, 2, 3, 3, 3, 4, 5, 8)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    name: str
+    family: str  # those of one family are left out of a fit together
     inputs: list[Path]
     queries: Path
     weight: float = 1.0  # of the whole set, however many questions it has
     traffic: Path | None = None  # questions to vote on; may be `queries`, which are then halved
+    kept: frozenset[str] | None = None  # only these FAQ entries; questions about the rest become near misses
+    variant: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.family + self.variant
+
+    def files(self, work: Path) -> list[Path]:
+        if self.kept is None:
+            return self.inputs
+        faq = work / f"{self.name}-thinned.jsonl"
+        faq.write_text(
+            "".join(json.dumps(row) + "\n" for row in json_lines(self.inputs[0]) if row.get("id") in self.kept)
+        )
+        return [faq]
 
     def cases(self) -> list[Case]:
         cases = read_cases(self.queries)
-        return cases[:: len(cases) // MOST_QUESTIONS + 1]
+        cases = cases[:: len(cases) // MOST_QUESTIONS + 1]
+        if self.kept is None:
+            return cases
+        openers = {case.thread or case.question: case for case in reversed(cases)}.values()
+        cases = [Case(case.question, tuple(self.kept.intersection(case.sources or ()))) for case in openers]
+        answerable, others = ([case for case in cases if bool(case.sources) is wanted] for wanted in (True, False))
+        mixed = answerable + random.Random(self.name).sample(others, min(len(others), len(answerable) + 2))
+        return random.Random(0).sample(mixed, len(mixed))
 
 
 def json_lines(file: Path) -> list[dict[str, Any]]:
@@ -48,12 +72,28 @@ def from_folder(folder: Path, weight: float = 1.0, traffic: str = "traffic.jsonl
 
 
 def datasets(shared: Path) -> list[Dataset]:
-    """Those in fitting/data are model-written and model-labelled; the handbook is the TTS Handbook (CC0)."""
-    handbook = OWN / "handbook-questions.jsonl"
-    return [
-        Dataset("handbook", [shared / "suites" / "docs-handbook" / "docs"], handbook, 2.0, handbook),
-        Dataset("helpdesk", [EXAMPLE / "faq.jsonl", EXAMPLE / "docs"], OWN / "helpdesk" / "queries.jsonl"),
-        from_folder(OWN / "agency", 2.0, "queries.jsonl"),
-        from_folder(OWN / "shop", 1.0, "queries.jsonl"),
-        *(from_folder(shared / "suites" / name) for name in SUITES),
-    ]
+    questions = OWN / "handbook-questions.jsonl"
+    handbook = Dataset("handbook", [shared / "suites" / "docs-handbook" / "docs"], questions, 2.0, questions)
+    helpdesk = Dataset("helpdesk", [EXAMPLE / "faq.jsonl", EXAMPLE / "docs"], OWN / "helpdesk" / "queries.jsonl")
+    agency, shop = from_folder(OWN / "agency", 2.0, "queries.jsonl"), from_folder(OWN / "shop", 1.0, "queries.jsonl")
+    suites = [from_folder(shared / "suites" / name) for name in SUITES]
+    suites = [_thinned(suite) if suite.inputs[0].name == "faq.jsonl" else suite for suite in suites]
+    return [handbook, agency, *suites, helpdesk, shop, *_tiny(helpdesk, 1), *_tiny(agency, 2)]
+
+
+def _entry_ids(dataset: Dataset) -> list[str]:
+    return [row["id"] for row in json_lines(dataset.inputs[0]) if "id" in row]
+
+
+def _thinned(dataset: Dataset) -> Dataset:
+    """These suites have few near misses, and a real channel has many."""
+    return replace(dataset, kept=frozenset(key for at, key in enumerate(_entry_ids(dataset)) if at % 5 not in (1, 3)))
+
+
+def _tiny(dataset: Dataset, rounds: int) -> Iterator[Dataset]:
+    """A new team's first few entries, where having no rival says little."""
+    ids = _entry_ids(dataset)
+    random.Random(0).shuffle(ids)
+    for number, size in enumerate(TINY_SIZES * rounds):
+        kept, ids = frozenset(ids[:size]), ids[size:]
+        yield replace(dataset, weight=size / 120, traffic=None, kept=kept, variant=f"-tiny-{number}")

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from fitting.datasets import Dataset, read_cases
+from fitting.datasets import Dataset
 from fitting.memo import remembered
 from qa_core import KnowledgeBase, Settings
+from qa_core.cases import read_cases
 from qa_core.dialogue.history import target_of
 from qa_core.documents.quotes import QUOTE_CHARACTERS
 from qa_core.evaluation import Case, Rehearsal, Result
@@ -27,7 +28,7 @@ MISTAKEN_EVERY, ASKED_AGAIN_EVERY = 15, 10
 def snapshot_of(dataset: Dataset, work: Path, weights: Path | None) -> Iterator[Snapshot]:
     settings = Settings(home=work / dataset.name, database_url=None, weights=weights, threads=1)
     with KnowledgeBase(settings) as knowledge:
-        knowledge.import_paths(*dataset.inputs)
+        knowledge.import_paths(*dataset.files(work))
         snapshot = knowledge.live.current()
         with remembered(work / f"{dataset.name}.outputs"):
             yield snapshot

@@ -24,6 +24,7 @@ from qa_core.search.live import LiveSnapshot
 from qa_core.settings import Settings
 from qa_core.store import turns
 from qa_core.store.database import Database
+from qa_core.store.privacy import erase_turn
 from qa_core.store.vectors import VectorStore
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class KnowledgeBase:
     def delete_turn(self, answer_id: str) -> None:
         """Erase a question, with its reply, its votes and what they taught."""
         with self.database.write() as session:
-            turns.delete_turn(session, answer_id)
+            erase_turn(session, answer_id)
 
     def similar_entries(self, text: str, *, collections: Iterable[str] | None = None) -> list[Candidate]:
         """The FAQ entries nearest to a text, best first. Stores nothing."""

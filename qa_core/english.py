@@ -9,12 +9,12 @@ from qa_core.text import stem, stems
 FUNCTION_WORDS = frozenset(
     stems(
         """a about again all also am an and another any anyone anything are aren as at be been being but by can
-        cannot could couldn d did didn do does doesn doing don each else for from get got had has hasn have haven having he
-        her here hers him his how i if im in into is isn it its just kindly know let like ll m many may me might
-        mine much must my myself need of on one or other our ours please pls re really s shall she should so some
-        someone something such t tell than that the their them then there these they this those to too u us ve very
-        want was wasn way we were what whats when where whether which while who whom whose why will with would you
-        your yours"""
+        cannot could couldn d did didn do does doesn doing don each else for from get got had has hasn have haven
+        having he her here hers him his how i if im in into is isn it its just kindly know let like ll m many
+        may me might mine much must my myself need of on one or other our ours please pls re really s shall she
+        should so some someone something such t tell than that the their them then there these they this those to
+        too u us ve very want was wasn way we were what whats when where whether which while who whom whose why
+        will with would you your yours"""
     )
 )
 

@@ -7,7 +7,7 @@ from qa_core.dialogue.history import Exchange
 from qa_core.dialogue.readings import Reading, readings
 from qa_core.dialogue.resolver import wants_more
 from qa_core.ranking.candidates import best_candidates, disagree
-from qa_core.ranking.cascade import Budget, refine
+from qa_core.ranking.cascade import Budget, conclude
 from qa_core.ranking.decision import OFFER_SHARE, answer_line, confidence_without, decide
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.retrieval import Retrieved, Scope, retrieve
@@ -42,8 +42,8 @@ def answer(
 
     options = readings(message, history, snapshot)
     trace.done("resolve")
-    reading, found = _likeliest(options, scope, line, trace)
-    hits = found.hits if found.settled else refine(reading.query, found.hits, snapshot, trace, budget)
+    reading, found = _likeliest(options, scope, trace)
+    hits = conclude(reading.query, found, snapshot, trace, budget)
 
     chosen = best_candidates(hits, reading.query.text, snapshot, shown)
     candidates = tuple(chosen.values())
@@ -62,12 +62,12 @@ def answer(
     return Outcome(replace(reply, suggestions=suggestions, explanation=explanation), hits, reading)
 
 
-def _likeliest(options: Sequence[Reading], scope: Scope, line: float, trace: Trace) -> tuple[Reading, Retrieved]:
+def _likeliest(options: Sequence[Reading], scope: Scope, trace: Trace) -> tuple[Reading, Retrieved]:
     """The reading that is likely in itself, and that the knowledge base can answer."""
     tried: list[tuple[float, Reading, Retrieved]] = []
     for reading in options:
         if any(merit >= reading.chance * (1 + DOUBT) for merit, *_ in tried):
             break
-        found = retrieve(reading.query, scope, line, trace)
+        found = retrieve(reading.query, scope, trace)
         tried.append((reading.chance * (found.confidence + DOUBT), reading, found))
     return max(tried, key=lambda attempt: attempt[0])[1:]

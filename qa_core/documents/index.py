@@ -81,7 +81,7 @@ class DocumentIndex:
         for row, features, scores in zip(rows, feature_rows(columns), described.sentence_scores, strict=True):
             target = Target("passage", self.passages[row].id)
             features |= (matches[target].features if target in matches else {}) | query.features
-            hits.append(Hit(target, {"passage": 1.0}, features, sentence_scores=scores))
+            hits.append(Hit(target, features, sentence_scores=scores))
         return hits
 
     def _surroundings(self, rows: np.ndarray, columns: Columns) -> Columns:

@@ -11,7 +11,7 @@ from qa_core.text import Span
 
 QUOTE_CHARACTERS = 500
 SENTENCE_SHARPNESS = 10
-MIN_SPAN_MARGIN = -8.0  # below this the reader has found nothing worth marking
+MIN_SPAN_MARGIN, MIN_CERTAINTY = -8.0, 0.15  # below both, the reader has found nothing worth marking
 
 # These are answered by a sentence, not by a name or a number.
 _WANTS_SENTENCE = regex.compile(
@@ -54,7 +54,7 @@ def quote(passage: Passage, question: str, scores: np.ndarray, extract: Extract 
             text += passage.text[spans[index - 1][1] : spans[index][0]] if index - 1 in starts else "\n"
         starts[index] = len(text)
         text += passage.text[slice(*spans[index])]
-    if extract is None or extract.margin < MIN_SPAN_MARGIN:
+    if extract is None or (extract.margin < MIN_SPAN_MARGIN and extract.certainty < MIN_CERTAINTY):
         return Quote(text)
 
     start, end = extract.span

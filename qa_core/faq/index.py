@@ -18,6 +18,8 @@ from qa_core.text import without_markdown
 
 BY_PHRASING, BY_ANSWER = 8, 10  # entries shortlisted each way
 ANSWER_CHARACTERS = 8_000  # of an answer that are searched
+RICH_PHRASINGS = 4
+TELLING_CHARACTERS = 100  # an answer this long says something of the questions that it answers
 
 
 @dataclass(frozen=True)
@@ -109,9 +111,7 @@ class FaqIndex:
         first = np.flatnonzero(np.diff(self._answer_owners[rows], prepend=-1))
         best_of = {"ridge": np.add, "worst_miss": np.minimum}
         columns = {name: best_of.get(name, np.maximum).reduceat(values, first) for name, values in columns.items()}
-        # Judged for the neighbourhood, not the entry: no entry gains by its number of phrasings.
-        counts = [max(matched[key].phrasings, 1) for key in likeliest[:5]] or [1]
-        many = 1 - len(counts) / sum(counts)
+        richness = self._richness({key: matched[key].phrasings for key in likeliest[:5]})
 
         hits = []
         for key, features in zip(self._answer_owners[rows][first].tolist(), feature_rows(columns), strict=True):
@@ -121,8 +121,16 @@ class FaqIndex:
             if query.context:
                 features["recent"] = query.context.recent.get(Target("entry", key), 0.0)
             phrasing = match.phrasing or self.entries[key].entry.questions[0]
-            hits.append(Hit(Target("entry", key), {"sparse_faq": 1 - many, "rich_faq": many}, features, phrasing))
+            hits.append(Hit(Target("entry", key), features, richness, phrasing))
         return hits
+
+    def _richness(self, phrasings: Mapping[int, int]) -> float:
+        """Judged for the neighbourhood, not the entry, so that no entry gains by its number of phrasings."""
+        if not phrasings:
+            return 0.0
+        many = min(max(sum(phrasings.values()) / len(phrasings) - 1, 0) / (RICH_PHRASINGS - 1), 1)
+        telling = sum(len(self.entries[key].entry.answer) > TELLING_CHARACTERS for key in phrasings) / len(phrasings)
+        return many * (1 - telling / 2)
 
     def _stored(self, target: Target | None) -> StoredEntry | None:
         return self.entries.get(target.id) if target and target.kind == "entry" else None

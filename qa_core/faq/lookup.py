@@ -19,7 +19,7 @@ def similar_entries(text: str, snapshot: Snapshot, collections: frozenset[str]) 
     if not WORD.search(text):
         return []
     scope = Scope(snapshot, collections, documents=False)
-    hits = retrieve(make_query(text, snapshot), scope, 1.0, Trace(snapshot)).hits
+    hits = retrieve(make_query(text, snapshot), scope, Trace(snapshot)).hits
     return [candidate(hit, text, snapshot) for hit in hits[:SIMILAR]]
 
 

@@ -1,6 +1,6 @@
 """Matching a question against stored ones, by meaning and by spelling: the editors', and those that votes taught."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -14,6 +14,7 @@ from qa_core.search.terms import largest
 from qa_core.text import hashed, words
 
 NEIGHBOURS = 96
+MOST_A_TARGET = 16  # so that an entry with a hundred phrasings cannot fill the neighbourhood
 SPELLING_SHARE = 0.3
 SPELLING_WIDTH = 1024
 GRAM_BUCKETS = 2**18
@@ -84,18 +85,21 @@ class Phrasings:
         return np.array([lesson.user for lesson in self.lessons])
 
 
+Neighbour = tuple[float, Phrasings, int]  # its similarity, and where it is
+
+
 def match_phrasings(
     query: Query, speller: Speller, stores: Sequence[tuple[Phrasings, np.ndarray]]
 ) -> dict[Target, Match]:
     """`stores` pairs each set of phrasings with the rows of it that may be used."""
     asked = speller.join(query.vector, grams(query.text))
-    near = []
+    near: list[Neighbour] = []
     for store, allowed in stores:
         if allowed.any():
             similarities = np.where(allowed, store.rows @ asked, -2)
-            best = largest(similarities, min(NEIGHBOURS, int(allowed.sum())))
+            best = largest(similarities, min(2 * NEIGHBOURS, int(allowed.sum())))
             near += [(value, store, row) for value, row in zip(similarities[best].tolist(), best.tolist(), strict=True)]
-    near = sorted(near, key=lambda found: -found[0])[:NEIGHBOURS]
+    near = _spread(sorted(near, key=lambda found: -found[0]))
     if not near:
         return {}
     neighbours = np.array([store.rows[row] for _, store, row in near])
@@ -116,10 +120,22 @@ def match_phrasings(
         _combine(match, "phrasing_ridge", weight, float.__add__)
         if store.targets[row].kind == "entry":
             _combine(match, "phrasing_cosine", (similarity - SPELLING_SHARE * spelling) / (1 - SPELLING_SHARE), max)
+            # The square tells a near copy from a question that is merely on the same subject.
+            _combine(match, "phrasing_near", 2 * max(similarity, 0) ** 2, max)
             _combine(match, "phrasing_spelling", spelling, max)
             match.phrasing = match.phrasing or store.texts[row]
             match.phrasings += 1
     return dict(matches)
+
+
+def _spread(near: Sequence[Neighbour]) -> list[Neighbour]:
+    counts: Counter[Target] = Counter()
+    kept = []
+    for similarity, store, row in near:
+        counts[store.targets[row]] += 1
+        if counts[store.targets[row]] <= MOST_A_TARGET:
+            kept.append((similarity, store, row))
+    return kept[:NEIGHBOURS]
 
 
 def _combine(match: Match, name: str, value: float, how: Callable[[float, float], float]) -> None:

@@ -6,7 +6,9 @@ import numpy as np
 
 from qa_core.documents.reader import Reader
 from qa_core.faq.index import matcher_text
+from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
 from qa_core.ranking.hit import Hit
+from qa_core.ranking.retrieval import Retrieved
 from qa_core.ranking.scoring import calibrate, rank
 from qa_core.ranking.trace import Trace
 from qa_core.search.query import Query
@@ -20,6 +22,28 @@ class Budget:
     rerank_share: float = 0.03  # the least chance, after retrieval, that earns a place
     read: int = 2
     read_share: float = 0.25  # the same for the reader
+
+
+def conclude(query: Query, found: Retrieved, snapshot: Snapshot, trace: Trace, budget: Budget) -> list[Hit]:
+    """The final order. No one voter can take away an answer that the editors' phrasings or others' votes give."""
+    hits = found.hits if found.settled else refine(query, found.hits, snapshot, trace, budget)
+    line, others = answer_line(snapshot.models.weights, snapshot.models.settings.precision), found.unswayed
+    if not others or others.confidence < SUGGEST_SHARE * line or not _vouched_for(others.hits[0]):
+        return hits
+    if hits[0].target == others.hits[0].target and hits[0].confidence >= line:
+        return hits
+    kept = others.hits if others.settled else refine(query, others.hits, snapshot, Trace(snapshot), budget)
+    if kept[0].confidence < line or not _vouched_for(kept[0]):
+        return hits
+    if hits[0].target == kept[0].target and hits[0].confidence >= line:
+        return hits
+    for hit in kept:
+        hit.confidence = min(hit.confidence, line)  # the vote still counts against it, as far as the line
+    return kept
+
+
+def _vouched_for(hit: Hit) -> bool:
+    return hit.target.kind == "entry" or bool(hit.features.get("liked"))
 
 
 def refine(query: Query, hits: list[Hit], snapshot: Snapshot, trace: Trace, budget: Budget) -> list[Hit]:

@@ -17,7 +17,7 @@ OFFER_SHARE = 0.08  # and for the further picks beside it
 def answer_line(weights: Weights, precision: float) -> float:
     """The least confidence at which answers were right this often, on questions held out from the fit."""
     curve = weights["lines"]["by_precision"]
-    return float(np.interp(precision, [float(wanted) for wanted in curve], list(curve.values())))
+    return round(float(np.interp(precision, [float(wanted) for wanted in curve], list(curve.values()))), 3)
 
 
 def precision_for(weights: Weights, line: float) -> float:

@@ -15,7 +15,7 @@ from qa_core.search.snapshot import Snapshot
 
 STAGES = ("retrieved", "reranked", "read")
 PARTS = ("passage", "sparse_faq", "rich_faq")
-APART = 8.0  # how much harder a weight is held to its fellows in the other parts than to its start
+APART = 4.0  # how much harder a weight is held to its fellows in the other parts than to its start
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 Row = tuple[dict[str, float], dict[str, float]]  # a blend and its features
@@ -45,17 +45,16 @@ class Recorder(Trace):
         return [Race(hits, [is_right(hit) for hit in hits], weight) for hits in self._fields]
 
 
-def fit_weights(races: Sequence[Race], start: Weights, pull: float, *, ranking: bool = True) -> Weights:
-    """`pull` is how hard, in questions, each weight is held to its value in `start`. Without `ranking`, only the
-    confidence is fitted."""
+def fit_weights(
+    races: Sequence[Race], start: Weights, pull: float, *, ranking: bool = True, confidence: bool = True
+) -> Weights:
+    """`pull` is how hard, in questions, each weight is held to its value in `start`."""
     weights = dict(start)
     for stage in STAGES:
         at_stage = [race for race in races if race.hits[0].stage == stage]
-        decided = [race for race in at_stage if any(race.right) and not all(race.right)]
-        if ranking and decided:
-            rows = [(hit.blend, hit.features) for race in decided for hit in race.hits]
-            weights[stage] = fit_linear(rows, _ranking_loss(decided), start.get(stage, {}), pull)
-        if at_stage:
+        if ranking and at_stage:
+            weights[stage] = _fit_order(at_stage, start.get(stage, {}), pull)
+        if confidence and at_stage:
             rows, labels, counts = _standings(at_stage, weights, stage)
             name = f"{stage}_confidence"
             weights[name] = fit_linear(rows, logistic_loss(labels, counts), start.get(name, {}), pull)
@@ -91,6 +90,26 @@ def fit_linear(rows: Sequence[Row], loss: Loss, start: Linear, pull: float, part
 def logistic_loss(labels: Sequence[bool], counts: Sequence[float]) -> Loss:
     truth, weights = np.array(labels, float), np.array(counts)
     return lambda scores: (weights @ (np.logaddexp(0, scores) - truth * scores), weights * (expit(scores) - truth))
+
+
+def _fit_order(races: Sequence[Race], start: Linear, pull: float) -> Linear:
+    """One model for all candidates, and one for the entries of a rich FAQ among themselves, as `rank` uses them."""
+    plain, rich = [], []
+    for race in races:
+        entries = [at for at, hit in enumerate(race.hits) if hit.richness]
+        richness = race.hits[entries[0]].richness if entries else 0.0
+        plain.append(replace(race, weight=race.weight * (1 - richness * (len(entries) == len(race.hits)))))
+        rich.append(Race([race.hits[at] for at in entries], [race.right[at] for at in entries], race.weight * richness))
+    model = {part: start.get(part, {}) for part in PARTS}
+    for group, parts, hold in ((plain, PARTS[:2], pull), (rich, PARTS[2:], pull * APART)):
+        if decided := [race for race in group if race.weight and any(race.right) and not all(race.right)]:
+            rows = [
+                ({hit.part if group is plain else "rich_faq": 1.0}, hit.features)
+                for race in decided
+                for hit in race.hits
+            ]
+            model |= fit_linear(rows, _ranking_loss(decided), start, hold, parts)
+    return model
 
 
 def _ranking_loss(races: Sequence[Race]) -> Loss:

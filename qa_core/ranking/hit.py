@@ -12,10 +12,8 @@ class Hit:
     """A candidate in the running. Each stage adds features, and scores it anew."""
 
     target: Target
-    # The weights that score it, and their shares: an entry is scored between those for an FAQ with one
-    # phrasing an entry and those for an FAQ with many.
-    blend: dict[str, float]
     features: dict[str, float]
+    richness: float = 0.0  # of the entries around it: 0 with one phrasing each, 1 with many and little else
     phrasing: str = ""  # an entry's nearest
     sentence_scores: np.ndarray = field(default_factory=lambda: np.empty(0))
     extract: Extract | None = None
@@ -24,6 +22,15 @@ class Hit:
     score: float = 0.0
     share: float = 0.0  # its chance of being the best of its rivals
     confidence: float = 0.0
+
+    @property
+    def part(self) -> str:
+        return "passage" if self.target.kind == "passage" else "sparse_faq"
+
+    @property
+    def blend(self) -> dict[str, float]:
+        """The parts of a model that judge it, and their shares."""
+        return {self.part: 1 - self.richness, "rich_faq": self.richness}
 
 
 def feature_rows(columns: Columns) -> list[dict[str, float]]:

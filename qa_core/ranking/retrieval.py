@@ -1,6 +1,5 @@
 """The cheap stage: the FAQ first, and the documents unless the FAQ is sure."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ from qa_core.ranking.trace import Trace
 from qa_core.search.query import Query, Target
 from qa_core.search.snapshot import Snapshot
 
-SURE = 0.9  # an entry this likely is given with no model run and no document searched
+SURE = 0.85  # an entry this likely is given with no model run and no document searched
 FOR_A_PERSON = 0.4  # an "always a person" entry this likely keeps the documents out
 SWAYED = 0.05  # a voter with more say than this is checked against everyone else
 
@@ -68,34 +67,22 @@ class Scope:
 class Retrieved:
     hits: list[Hit]  # best first
     settled: bool = False  # no model need look at them
+    unswayed: "Retrieved | None" = None  # the result without the one voter who has the most say here
 
     @property
     def confidence(self) -> float:
         return self.hits[0].confidence if self.hits else 0.0
 
 
-def retrieve(query: Query, scope: Scope, cut: float, trace: Trace) -> Retrieved:
-    """`cut` is the confidence needed to answer."""
+def retrieve(query: Query, scope: Scope, trace: Trace) -> Retrieved:
     matches = scope.matches(query)
     found = _search(query, scope, matches, trace)
-    sway: Counter[str] = Counter()
-    for match in matches.values():
-        sway |= Counter(match.sway)
-    if not sway or sway.most_common(1)[0][1] < SWAYED:
+    sway, voter = max(
+        ((sway, user) for match in matches.values() for user, sway in match.sway.items()), default=(0, "")
+    )
+    if sway < SWAYED:
         return found
-
-    # No one person may take away an answer that the editors' phrasings, or other people's votes, give.
-    others = _search(query, scope, scope.matches(query, without=sway.most_common(1)[0][0]), trace)
-    if others.confidence < cut:
-        return found
-    best = others.hits[0]
-    if best.target.kind == "passage" and not best.features.get("liked"):
-        return found
-    if found.hits[0].target == best.target and (found.settled or found.confidence >= others.confidence):
-        return found
-    # They still count against it, as far as the line.
-    best.confidence = max(cut, *(hit.confidence for hit in found.hits if hit.target == best.target), 0.0)
-    return replace(others, settled=True)
+    return replace(found, unswayed=_search(query, scope, scope.matches(query, without=voter), Trace(scope.snapshot)))
 
 
 def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Trace) -> Retrieved:

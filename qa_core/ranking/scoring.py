@@ -4,14 +4,20 @@ import math
 from collections.abc import Sequence
 
 from qa_core.ranking.hit import Hit
-from qa_core.ranking.weights import Weights, blended, sigmoid
+from qa_core.ranking.weights import Weights, blended, dot, sigmoid
 
 SHOWN = 3
 
 
 def rank(weights: Weights, stage: str, hits: Sequence[Hit]) -> list[Hit]:
     for hit in hits:
-        hit.stage, hit.score = stage, blended(weights[stage], hit.blend, hit.features)
+        hit.stage, hit.score = stage, dot(weights[stage][hit.part], hit.features)
+    # Many phrasings call for other weights. They reorder the entries, but do not lift them against the passages.
+    if entries := [hit for hit in hits if hit.richness]:
+        rich = [dot(weights[stage]["rich_faq"], hit.features) for hit in entries]
+        shift = max(hit.score for hit in entries) - max(rich)
+        for hit, score in zip(entries, rich, strict=True):
+            hit.score += hit.richness * (score + shift - hit.score)
     ranked = sorted(hits, key=lambda hit: -hit.score)
     odds = [math.exp(hit.score - ranked[0].score) for hit in ranked]
     total = sum(odds)
@@ -30,6 +36,7 @@ def standing(ranked: Sequence[Hit], place: int) -> dict[str, float]:
         "share": share,
         "log_share": math.log(max(share, 1e-3)) / 3,
         "lead": max(-6.0, min(hit.score - rival, 6.0)) / 4,
+        "unopposed": math.exp(-len(ranked) / 2),  # with few rivals, a large share is easily had
         "first": float(place == 0),
     }
 

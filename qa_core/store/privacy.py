@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy.orm import Session
 
 from qa_core.curation.channels import ChannelRow
 from qa_core.curation.drafts import DraftRow
@@ -16,6 +16,7 @@ from qa_core.store.conversations import TurnRow, VoteRow
 from qa_core.store.database import Database
 from qa_core.store.knowledge import CollectionRow, EntryRow
 from qa_core.store.model_versions import retire_models_trained_on
+from qa_core.store.turns import delete_turn
 from qa_core.store.vectors import VectorRow, batches, question_digest
 
 # Not null, which would let the next import overwrite their edit.
@@ -49,7 +50,7 @@ def expire_conversations(database: Database, age: timedelta) -> int:
 def forget_user(session: Session, user: str) -> Forgotten:
     """Call `Database.scrub` once this is committed."""
     models = retire_models_trained_on(session, user)
-    _drop_carried_words(session, user)
+    _drop_carried_words(session, TurnRow.user == user)
 
     asked = select(TurnRow.id).where(TurnRow.user == user)
     votes = session.scalars(select(VoteRow).where((VoteRow.user == user) | VoteRow.turn_id.in_(asked))).all()
@@ -65,14 +66,17 @@ def forget_user(session: Session, user: str) -> Forgotten:
     return Forgotten(len(questions), len(votes), len(drafts), edits, models, _is_owner(session, user))
 
 
-def _drop_carried_words(session: Session, user: str) -> None:
-    """Another person's follow-up in the same thread may have been completed with this one's words."""
-    theirs = aliased(TurnRow)
-    earlier = select(theirs.id).where(
-        theirs.user == user, theirs.thread == TurnRow.thread, theirs.created_at <= TurnRow.created_at
-    )
-    later = select(TurnRow).where(TurnRow.user.is_distinct_from(user), earlier.exists())
-    for turn in session.scalars(later).all():
+def erase_turn(session: Session, answer_id: str) -> None:
+    _drop_carried_words(session, TurnRow.id == answer_id)
+    _delete_vectors(session, session.scalars(select(TurnRow.resolved).where(TurnRow.id == answer_id)).all())
+    delete_turn(session, answer_id)
+
+
+def _drop_carried_words(session: Session, erased: ColumnElement[bool]) -> None:
+    """Later follow-ups in the same thread may have been completed with the erased turns' words."""
+    gone = select(TurnRow.id, TurnRow.thread, TurnRow.created_at).where(erased).subquery()
+    later = select(TurnRow).join(gone, (gone.c.thread == TurnRow.thread) & (gone.c.created_at < TurnRow.created_at))
+    for turn in session.scalars(later).unique().all():
         if turn.reply.follow_up:
             turn.resolved = turn.question
             votes = select(VoteRow).where(VoteRow.turn_id == turn.id, VoteRow.question != turn.question)

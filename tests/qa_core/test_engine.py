@@ -38,8 +38,10 @@ def test_a_turn_and_its_votes_are_stored(database_url, kb, add_knowledge):
     kb.withdraw_vote(reply.answer_id, "ann", verdict="down")
     kb.withdraw_vote(reply.answer_id, "bob", rank=1)
     assert votes(kb) == [("ann", 0, "up")]
-    assert kb.ask("is it monthly?", thread="t").follow_up
+    later = kb.ask("is it monthly?", thread="t")
+    assert "payday" in later.resolved
     kb.delete_turn(reply.answer_id)
+    assert kb.stored_reply(later.answer_id).resolved == "is it monthly?"
     assert (votes(kb), kb.stored_reply(reply.answer_id)) == ([], None)
 
 

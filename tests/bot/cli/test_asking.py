@@ -95,7 +95,8 @@ def test_the_demo_plays_a_thread_and_touches_no_real_database(run, settings, tmp
 @pytest.mark.parametrize(
     "content",
     [
-        '{"question": "when do we get paid", "sources": ["pay"]}\n\n{"question": "When is payday?", "sources": ["vpn"]}\n'
+        '{"question": "when do we get paid", "sources": ["pay"]}\n\n'
+        '{"question": "When is payday?", "sources": ["vpn"]}\n'
         '{"question": "who won the cup", "sources": []}\n',
         "\ufeffOur tests\n\nQuestion;Source\nwhen do we get paid;pay\n;\nWhen is payday?;vpn\nwho won the cup;\n",
     ],

@@ -4,10 +4,22 @@ from qa_core import KnowledgeBase, ThreadQAError
 from qa_core.content import Block, Document, FaqEntry, Prompt, Section
 
 THREE = [
-    FaqEntry("vpn", ("How do I get VPN access?",), "Request it in the service portal, then install the Tunnelblick client and sign in with your work account."),
-    FaqEntry("leave", ("How much annual leave do I get?",), "Everyone has 25 days a year. Up to five unused days carry over to the next year."),
-    FaqEntry("expenses", ("How do I claim expenses?",), "Upload the receipt to Expensify within 30 days. Your manager approves it and you are repaid with your salary."),
-]  # fmt: skip
+    FaqEntry(
+        "vpn",
+        ("How do I get VPN access?",),
+        "Request it in the service portal, then install Tunnelblick and sign in with your work account.",
+    ),
+    FaqEntry(
+        "leave",
+        ("How much annual leave do I get?",),
+        "Everyone has 25 days a year. Up to five unused days carry over to the next year.",
+    ),
+    FaqEntry(
+        "expenses",
+        ("How do I claim expenses?",),
+        "Upload the receipt to Expensify within 30 days. Your manager approves it and you are repaid by payroll.",
+    ),
+]
 
 
 def answered(kb, question, **options):

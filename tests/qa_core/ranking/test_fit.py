@@ -15,7 +15,7 @@ def test_the_fit_finds_the_telling_feature_and_calibrates():
         right = np.argmax(2 * signal + chance.gumbel(size=4))
         races.append(
             Race(
-                [Hit(Target("passage", at), {"passage": 1.0}, features[at]) for at in range(4)],
+                [Hit(Target("passage", at), features[at]) for at in range(4)],
                 [at == right for at in range(4)],
             )
         )
