@@ -37,7 +37,7 @@ def test_figures_by_day_and_for_a_period(database_url, office, vote_on):
         assert list(daily_figures(session, View()).values()) == [Figures(answered=1, helpful=1), recent]
         assert figures(session, View(since=now() - timedelta(days=7))) == recent
         assert figures(session, View()).helpfulness == 0.5
-        assert figures(session, View(collections=[])) == Figures()
+        assert figures(session, View(collections=[])) == Figures(missed=1)
 
 
 def test_votes_count_against_an_answer_until_it_is_rewritten(database_url, office, vote_on):
