@@ -2,8 +2,8 @@
 
     python -m benchmarks.suites SHARED WORK [SUITE...] [--run votes+train]
 
-WORK is the folder that `python -m fitting.rebuild` used. A suite that the shipped weights were fitted on is scored with the
-weights there, from a fit that left it out.
+WORK is the folder that `python -m fitting.rebuild` used. A suite that the shipped weights were fitted on is scored
+with the weights there, from a fit that left it out.
 """
 
 import csv

@@ -22,8 +22,15 @@ _HYBRID = {
     "phrasing_ridge": 9.0,
 }
 _THREAD = {"own_cosine": 4.5, "recent_document": 2.0}
-_VOTES = {"liked": 6.0, "disliked": -6.0}
-_RIDGE = {"phrasing_ridge": 12.0, "cosine": 1.0, "phrasing_cosine": 1.0, "own_cosine": 1.0, "disliked": -2.0}
+_VOTES = {"learned_ridge": 3.0, "liked": 6.0, "disliked": -6.0}
+_RIDGE = {
+    "phrasing_ridge": 12.0,
+    "learned_ridge": 12.0,
+    "cosine": 1.0,
+    "phrasing_cosine": 1.0,
+    "own_cosine": 1.0,
+    "disliked": -2.0,
+}
 _CROSS_ENCODED = {name: 0.7 * value for name, value in _HYBRID.items()} | {"cross_encoder": 3.2}
 
 

@@ -21,7 +21,7 @@ app = typer.Typer()
 EXAMPLE = Path(__file__).parents[1] / "example"
 DEMO_THREAD = (
     "forgot my pw, help",
-    "How many vacation days do we get?",
+    "How long is parental leave?",
     "and for contractors?",
     "Is there a gym discount?",
 )

@@ -27,13 +27,13 @@ _PLEASANTRIES = frozenset(
         """thanks thank thankyou thx ty tysm cheers appreciate appreciated ok okay k kk great cool nice perfect awesome
         excellent brilliant amazing good fine sure yes yep yeah yup no nope nah hi hello hey morning afternoon evening
         bye goodbye lol haha noted understood gotcha got worked works fixed solved sorted helps helped helpful sense
-        nvm nevermind mind welcome done will"""
+        nvm nevermind welcome done will"""
     )
 )
 _FILLERS = frozenset(
     words(
         """a ah again all alright and bot do everyone exactly for folks help i info is it just ll lot m makes many me
-        much my needed never now oh problem really s see so sounds super team that the there this to too trick try
+        much my needed now oh problem really s see so sounds super team that the there this to too trick try
         very was what worries you your re did looks"""
     )
 )
@@ -41,7 +41,7 @@ _FILLERS = frozenset(
 
 def is_small_talk(text: str) -> bool:
     """Thanks, a greeting or an acknowledgement, with no question in it."""
-    said = set(words(text))
+    said = set(words(regex.sub("(?i)never mind", "nvm", text)))
     asks = "?" in text or (bool(_ASKING.match(text)) and "do" not in said)
     return not said or (not asks and said <= _PLEASANTRIES | _FILLERS and bool(said & _PLEASANTRIES))
 

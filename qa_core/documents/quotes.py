@@ -11,6 +11,7 @@ from qa_core.text import Span
 
 QUOTE_CHARACTERS = 500
 SENTENCE_SHARPNESS = 10
+WORTH_READING = 0.08  # a sentence's chance, beside the best one's
 MIN_SPAN_MARGIN, MIN_CERTAINTY = -8.0, 0.15  # below both, the reader has found nothing worth marking
 
 # These are answered by a sentence, not by a name or a number.
@@ -31,6 +32,18 @@ def wants_sentence(question: str) -> bool:
     return bool(_WANTS_SENTENCE.search(question))
 
 
+def reading_window(passage: Passage, scores: np.ndarray) -> Span:
+    """The likely sentences, with one more before them: it keeps the answer off the edge, and says who "it" is."""
+    likely = np.flatnonzero(_chances(scores) >= WORTH_READING * _chances(scores).max())
+    first = max(likely[0] - 1, 0)
+    return passage.sentences[first][0][0] if first else 0, passage.sentences[likely[-1]][0][1]
+
+
+def _chances(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(SENTENCE_SHARPNESS * (scores - scores.max()))
+    return odds / odds.sum()
+
+
 def unseen(passage: Passage, shown: str) -> list[bool]:
     return [passage.text[start:end].strip() not in shown for (start, end), _ in passage.sentences]
 
@@ -38,8 +51,7 @@ def unseen(passage: Passage, shown: str) -> list[bool]:
 def quote(passage: Passage, question: str, scores: np.ndarray, extract: Extract | None, shown: str = "") -> Quote:
     """The run of whole sentences likeliest to hold the answer, leaving out those already `shown`."""
     spans = [span for span, _ in passage.sentences]
-    chances = np.exp(SENTENCE_SHARPNESS * (scores - scores.max()))
-    chances /= chances.sum()
+    chances = _chances(scores)
     if extract:
         chances += extract.by_sentence * (3 if extract.margin > 0 else 1)
     fresh = unseen(passage, shown)

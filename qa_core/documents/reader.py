@@ -27,17 +27,18 @@ class Reader:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._session = Session(folder / "model.onnx", threads)
 
-    def read(self, question: str, passage: Passage) -> Extract:
-        """The best span in the passage's text. Its heading is read too, as context."""
-        pair = encode_pair(self._tokenizer, question, passage.search_text, PAIR_TOKENS)
+    def read(self, question: str, passage: Passage, window: Span) -> Extract:
+        """The best span in that part of the passage's text. Its heading is read too, as context."""
+        text = f"{passage.heading}\n{passage.text[slice(*window)]}"
+        pair = encode_pair(self._tokenizer, question, text, PAIR_TOKENS)
         sentences = [span for span, _ in passage.sentences]
         starts, ends = (logits[0] for logits in self._session.run(pair_inputs(pair)))
         in_text = np.array([side == 1 for side in pair.sequence_ids])
         # RoBERTa's tokenizer trims a pair's offsets a second time, so they are taken from the text alone.
-        alone = self._tokenizer.encode(passage.search_text, add_special_tokens=False).offsets
+        alone = self._tokenizer.encode(text, add_special_tokens=False).offsets
         offsets = np.zeros((len(pair), 2), np.int64)
-        offsets[in_text] = np.array(alone[: in_text.sum()]) - (len(passage.search_text) - len(passage.text))
-        tokens = np.flatnonzero(in_text & (offsets[:, 0] >= sentences[0][0]))
+        offsets[in_text] = np.array(alone[: in_text.sum()]) + (window[1] - len(text))
+        tokens = np.flatnonzero(in_text & (offsets[:, 0] >= max(window[0], sentences[0][0])))
         if not len(tokens):
             return Extract(sentences[0], -np.inf, 0.0, np.zeros(len(sentences)))
         length = tokens[None, :] - tokens[:, None]

@@ -102,7 +102,7 @@ class FaqIndex:
         found = self.answers.search(query, bm25, np.isin(self._answer_owners, visible), BY_ANSWER)
         matched = {target.id: match for target, match in matches.items() if target.kind == "entry"}
         nearest = list(matched)[:3]
-        likeliest = sorted(matched, key=lambda key: -matched[key].features["phrasing_ridge"])[:BY_PHRASING]
+        likeliest = sorted(matched, key=lambda key: -matched[key].ridge)[:BY_PHRASING]
         ids = np.unique([*self._answer_owners[found], *nearest, *likeliest])
         if not len(ids):
             return []
@@ -111,7 +111,7 @@ class FaqIndex:
         first = np.flatnonzero(np.diff(self._answer_owners[rows], prepend=-1))
         best_of = {"ridge": np.add, "worst_miss": np.minimum}
         columns = {name: best_of.get(name, np.maximum).reduceat(values, first) for name, values in columns.items()}
-        richness = self._richness({key: matched[key].phrasings for key in likeliest[:5]})
+        richness = self._richness(likeliest[:5])
 
         hits = []
         for key, features in zip(self._answer_owners[rows][first].tolist(), feature_rows(columns), strict=True):
@@ -124,12 +124,17 @@ class FaqIndex:
             hits.append(Hit(Target("entry", key), features, richness, phrasing))
         return hits
 
-    def _richness(self, phrasings: Mapping[int, int]) -> float:
+    def _richness(self, ids: Sequence[int]) -> float:
         """Judged for the neighbourhood, not the entry, so that no entry gains by its number of phrasings."""
-        if not phrasings:
+        entries = [self.entries[key].entry for key in ids]
+        if not entries:
             return 0.0
-        many = min(max(sum(phrasings.values()) / len(phrasings) - 1, 0) / (RICH_PHRASINGS - 1), 1)
-        telling = sum(len(self.entries[key].entry.answer) > TELLING_CHARACTERS for key in phrasings) / len(phrasings)
+        many = (
+            sum(min(len(entry.questions), RICH_PHRASINGS) - 1 for entry in entries)
+            / len(entries)
+            / (RICH_PHRASINGS - 1)
+        )
+        telling = sum(len(entry.answer) > TELLING_CHARACTERS for entry in entries) / len(entries)
         return many * (1 - telling / 2)
 
     def _stored(self, target: Target | None) -> StoredEntry | None:

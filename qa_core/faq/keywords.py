@@ -75,6 +75,7 @@ class Keywords:
                 flags[at : at + 2] = True
         for start, end in self._synonym_runs(terms):
             flags[start:end] = True
+        flags |= np.array([term in FUNCTION_WORDS for term in terms], bool)  # one that stays is an acronym
         return flags & np.array([not self.is_function_word(term) for term in terms], bool)
 
     def weights(self, terms: Sequence[str]) -> np.ndarray:

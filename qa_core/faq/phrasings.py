@@ -1,7 +1,7 @@
 """Matching a question against stored ones, by meaning and by spelling: the editors', and those that votes taught."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -35,8 +35,8 @@ class Lesson:
 @dataclass
 class Match:
     features: dict[str, float] = field(default_factory=dict)
-    phrasing: str = ""
-    phrasings: int = 0  # among the neighbours
+    phrasing: str = ""  # the nearest of the editors'
+    ridge: float = 0.0  # with all that votes taught
     sway: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # of each voter
 
 
@@ -89,43 +89,59 @@ Neighbour = tuple[float, Phrasings, int]  # its similarity, and where it is
 
 
 def match_phrasings(
-    query: Query, speller: Speller, stores: Sequence[tuple[Phrasings, np.ndarray]]
+    query: Query, speller: Speller, written: tuple[Phrasings, np.ndarray], learned: tuple[Phrasings, np.ndarray]
 ) -> dict[Target, Match]:
-    """`stores` pairs each set of phrasings with the rows of it that may be used."""
-    asked = speller.join(query.vector, grams(query.text))
-    near: list[Neighbour] = []
-    for store, allowed in stores:
-        if allowed.any():
-            similarities = np.where(allowed, store.rows @ asked, -2)
-            best = largest(similarities, min(2 * NEIGHBOURS, int(allowed.sum())))
-            near += [(value, store, row) for value, row in zip(similarities[best].tolist(), best.tolist(), strict=True)]
-    near = _spread(sorted(near, key=lambda found: -found[0]))
-    if not near:
-        return {}
-    neighbours = np.array([store.rows[row] for _, store, row in near])
-    weights = neighbour_weights(neighbours, np.array([found[0] for found in near], np.float32))
-    width = len(query.vector)
-    spellings = neighbours[:, width:] @ asked[width:] / SPELLING_SHARE
-
+    """Each set of phrasings comes with the rows of it that may be used."""
+    asked, width = speller.join(query.vector, grams(query.text)), len(query.vector)
     matches: dict[Target, Match] = defaultdict(Match)
-    for (similarity, store, row), weight, spelling in zip(near, weights.tolist(), spellings.tolist(), strict=True):
-        match, lesson = matches[store.targets[row]], store.lessons[row] if store.lessons else None
-        if lesson:
-            closeness = (max(similarity - ALIKE, 0) / (1 - ALIKE)) ** 2
-            _combine(match, "liked" if lesson.liked else "disliked", closeness, max)
-            match.sway[lesson.user] = max(match.sway[lesson.user], closeness)
-        if lesson and not lesson.liked:
-            _combine(match, "phrasing_ridge", DISLIKE * weight, float.__add__)
-            continue
-        _combine(match, "phrasing_ridge", weight, float.__add__)
-        if store.targets[row].kind == "entry":
-            _combine(match, "phrasing_cosine", (similarity - SPELLING_SHARE * spelling) / (1 - SPELLING_SHARE), max)
-            # The square tells a near copy from a question that is merely on the same subject.
-            _combine(match, "phrasing_near", 2 * max(similarity, 0) ** 2, max)
-            _combine(match, "phrasing_spelling", spelling, max)
-            match.phrasing = match.phrasing or store.texts[row]
-            match.phrasings += 1
+    own = _spread(_nearest(asked, *written))
+    for (similarity, store, row), weight in zip(own, _weights(own), strict=True):
+        match = matches[store.targets[row]]
+        match.ridge += weight
+        if not match.phrasing:
+            spelling = float(store.rows[row, width:] @ asked[width:])
+            match.phrasing = store.texts[row]
+            match.features = {
+                "phrasing_cosine": (similarity - spelling) / (1 - SPELLING_SHARE),
+                "phrasing_spelling": spelling / SPELLING_SHARE,
+                "phrasing_near": 2 * max(similarity, 0) ** 2,  # tells a near copy from one on the same subject
+            }
+        match.features["phrasing_ridge"] = match.ridge
+    if taught := _nearest(asked, *learned):
+        _add_lessons(matches, _spread(sorted(own + taught, key=lambda near: -near[0])))
     return dict(matches)
+
+
+def _add_lessons(matches: dict[Target, Match], near: Sequence[Neighbour]) -> None:
+    """What votes change is a feature of its own: at full weight, they would draw questions from unvoted entries."""
+    for match in matches.values():
+        match.ridge = 0.0
+    for (similarity, store, row), weight in zip(near, _weights(near), strict=True):
+        match, lesson = matches[store.targets[row]], store.lessons[row] if store.lessons else None
+        match.ridge += weight * (DISLIKE if lesson and not lesson.liked else 1)
+        if lesson:
+            name, closeness = "liked" if lesson.liked else "disliked", (max(similarity - ALIKE, 0) / (1 - ALIKE)) ** 2
+            match.features[name] = max(match.features.get(name, 0.0), closeness)
+            match.sway[lesson.user] = max(match.sway[lesson.user], closeness)
+    for match in matches.values():
+        match.features["learned_ridge"] = match.ridge - match.features.get("phrasing_ridge", 0.0)
+
+
+def _nearest(asked: np.ndarray, store: Phrasings, allowed: np.ndarray) -> list[Neighbour]:
+    if not allowed.any():
+        return []
+    similarities = np.where(allowed, store.rows @ asked, -2)
+    rows = largest(similarities, min(2 * NEIGHBOURS, int(allowed.sum())))
+    return [
+        (similarity, store, row) for similarity, row in zip(similarities[rows].tolist(), rows.tolist(), strict=True)
+    ]
+
+
+def _weights(near: Sequence[Neighbour]) -> list[float]:
+    if not near:
+        return []
+    rows = np.array([store.rows[row] for _, store, row in near])
+    return neighbour_weights(rows, np.array([similarity for similarity, *_ in near], np.float32)).tolist()
 
 
 def _spread(near: Sequence[Neighbour]) -> list[Neighbour]:
@@ -136,7 +152,3 @@ def _spread(near: Sequence[Neighbour]) -> list[Neighbour]:
         if counts[store.targets[row]] <= MOST_A_TARGET:
             kept.append((similarity, store, row))
     return kept[:NEIGHBOURS]
-
-
-def _combine(match: Match, name: str, value: float, how: Callable[[float, float], float]) -> None:
-    match.features[name] = how(match.features.get(name, 0.0), float(value))

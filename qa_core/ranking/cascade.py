@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qa_core.documents.quotes import reading_window
 from qa_core.documents.reader import Reader
 from qa_core.faq.index import matcher_text
 from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
@@ -19,9 +20,9 @@ from qa_core.text import stems
 @dataclass(frozen=True)
 class Budget:
     reranked: int = 6
-    rerank_share: float = 0.03  # the least chance, after retrieval, that earns a place
+    rerank_share: float = 0.045  # the least chance, after retrieval, that earns a place
     read: int = 2
-    read_share: float = 0.25  # the same for the reader
+    read_share: float = 0.3  # the same for the reader
 
 
 def conclude(query: Query, found: Retrieved, snapshot: Snapshot, trace: Trace, budget: Budget) -> list[Hit]:
@@ -93,7 +94,7 @@ def _cross_encode(query: Query, hits: list[Hit], snapshot: Snapshot) -> bool:
 
 def _read(query: Query, hit: Hit, snapshot: Snapshot, reader: Reader) -> None:
     passage = snapshot.documents[hit.target.id].indexed.passage
-    hit.extract = extract = reader.read(query.text, passage)
+    hit.extract = extract = reader.read(query.text, passage, reading_window(passage, hit.sentence_scores))
     span = stems(passage.text[slice(*extract.span)])
     hit.says = " ".join(span) if extract.margin > 0 else hit.says
     margin = float(np.clip(extract.margin, -15, 15))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
 from qa_core.ranking.hit import Hit
@@ -16,6 +16,9 @@ from qa_core.search.snapshot import Snapshot
 STAGES = ("retrieved", "reranked", "read")
 PARTS = ("passage", "sparse_faq", "rich_faq")
 APART = 4.0  # how much harder a weight is held to its fellows in the other parts than to its start
+
+# A closer match never counts against an answer. Fitted freely, some would, and then an exact match looks doubtful.
+_CLOSENESS = ("cosine", "cover", "bm25", "spelling", "near", "asked", "ridge", "share", "liked")
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 Row = tuple[dict[str, float], dict[str, float]]  # a blend and its features
@@ -57,12 +60,24 @@ def fit_weights(
         if confidence and at_stage:
             rows, labels, counts = _standings(at_stage, weights, stage)
             name = f"{stage}_confidence"
-            weights[name] = fit_linear(rows, logistic_loss(labels, counts), start.get(name, {}), pull)
+            weights[name] = fit_linear(
+                rows, logistic_loss(labels, counts), start.get(name, {}), pull, rising=_is_closeness
+            )
     return weights
 
 
-def fit_linear(rows: Sequence[Row], loss: Loss, start: Linear, pull: float, parts: Sequence[str] = PARTS) -> Linear:
-    """Each weight is its start, plus a step that all parts share, plus a step of its own."""
+def fit_linear(
+    rows: Sequence[Row],
+    loss: Loss,
+    start: Linear,
+    pull: float,
+    parts: Sequence[str] = PARTS,
+    rising: Callable[[str], bool] | None = None,
+) -> Linear:
+    """Each weight is its start, plus a step that all parts share, plus a step of its own.
+
+    Features that are `rising` get no negative weight.
+    """
     names = sorted({name for _, features in rows for name in features}.union(*start.values()))
     values = np.array([[features.get(name, 0.0) for name in names] for _, features in rows])
     blends = np.array([[blend.get(part, 0.0) for part in parts] for blend, _ in rows])
@@ -76,8 +91,17 @@ def fit_linear(rows: Sequence[Row], loss: Loss, start: Linear, pull: float, part
         gradient = np.vstack([by_part.sum(0), by_part]) + penalty * steps
         return value + (penalty * steps**2).sum() / 2, gradient.ravel()
 
+    lowest = np.full((len(penalty), len(names)), -np.inf)
+    for at, name in enumerate(names):
+        if rising and rising(name):
+            lowest[:, at] = -max(origin[:, at].min(), 0) / 2
     found = minimize(
-        objective, np.zeros(len(penalty) * len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-6}
+        objective,
+        np.zeros(len(penalty) * len(names)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=Bounds(lowest.ravel()),
+        options={"ftol": 1e-6},
     )
     steps = found.x.reshape(-1, len(names))
     fitted = (origin + steps[0] + steps[1:]).round(3).tolist()
@@ -90,6 +114,10 @@ def fit_linear(rows: Sequence[Row], loss: Loss, start: Linear, pull: float, part
 def logistic_loss(labels: Sequence[bool], counts: Sequence[float]) -> Loss:
     truth, weights = np.array(labels, float), np.array(counts)
     return lambda scores: (weights @ (np.logaddexp(0, scores) - truth * scores), weights * (expit(scores) - truth))
+
+
+def _is_closeness(feature: str) -> bool:
+    return feature.split("_")[-1] in _CLOSENESS or feature == "cross_encoder"
 
 
 def _fit_order(races: Sequence[Race], start: Linear, pull: float) -> Linear:

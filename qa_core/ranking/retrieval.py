@@ -14,8 +14,10 @@ from qa_core.ranking.trace import Trace
 from qa_core.search.query import Query, Target
 from qa_core.search.snapshot import Snapshot
 
-SURE = 0.85  # an entry this likely is given with no model run and no document searched
-FOR_A_PERSON = 0.4  # an "always a person" entry this likely keeps the documents out
+SURE = 0.85  # an entry this likely is given with no cross-encoder run
+SAME_QUESTION = 0.85  # and, with a phrasing this near, with no document searched
+CLEAR = 0.85
+FOR_A_PERSON = 0.3  # an "always a person" entry this likely keeps the documents out
 SWAYED = 0.05  # a voter with more say than this is checked against everyone else
 
 
@@ -52,12 +54,14 @@ class Scope:
 
     def matches(self, query: Query, without: str | None = None) -> dict[Target, Match]:
         faq, learned = self.snapshot.faq, self.snapshot.learned
-        stores = [(faq.phrasings, np.isin(faq.phrasings.entry_ids, self.entries))]
+        usable = np.zeros(0, bool)
         if learned.lessons:
             usable = np.isin(learned.entry_ids, self.entries)
             usable |= np.isin(learned.passage_ids, self.snapshot.documents.ids[self.passages])
-            stores.append((learned, usable if without is None else usable & (learned.users != without)))
-        return match_phrasings(query, faq.speller, stores)
+            if without is not None:
+                usable &= learned.users != without
+        written = np.isin(faq.phrasings.entry_ids, self.entries)
+        return match_phrasings(query, faq.speller, (faq.phrasings, written), (learned, usable))
 
     def _excluded(self, kind: str) -> list[int]:
         return [target.id for target in self.excluded if target.kind == kind]
@@ -95,10 +99,22 @@ def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Tra
         return hits
 
     hits = ranked(snapshot.faq.shortlist(query, matches, scope.entries), "faq") if len(scope.entries) else []
-    # An entry found in a page leans on that page, so it must always beat the documents.
-    if hits and hits[0].confidence >= SURE and not hits[0].features["from_page"]:
+    if _is_sure(hits) and hits[0].features["phrasing_cosine"] >= SAME_QUESTION:
         return Retrieved(hits, settled=True)
-    if hits and hits[0].confidence >= FOR_A_PERSON and snapshot.faq.entries[hits[0].target.id].entry.always_person:
-        return Retrieved(hits)
-    passages = snapshot.documents.shortlist(query, matches, scope.passages)
-    return Retrieved(ranked(hits + passages, "passages") if passages else hits)
+    for_a_person = bool(hits) and snapshot.faq.entries[hits[0].target.id].entry.always_person
+    if not (for_a_person and hits[0].confidence >= FOR_A_PERSON):
+        passages = snapshot.documents.shortlist(query, matches, scope.passages)
+        hits = ranked(hits + passages, "passages") if passages else hits
+    # Against many phrasings, the cross-encoder helps to choose between entries but not to judge a clear winner.
+    clear = bool(hits) and hits[0].richness > CLEAR and hits[0].share > CLEAR
+    return Retrieved(hits, settled=clear or _is_sure(hits))
+
+
+def _is_sure(hits: list[Hit]) -> bool:
+    """An entry found in a page leans on that page, so it must always beat the page's own passages."""
+    return (
+        bool(hits)
+        and hits[0].target.kind == "entry"
+        and hits[0].confidence >= SURE
+        and not hits[0].features["from_page"]
+    )

@@ -30,12 +30,11 @@ def standing(ranked: Sequence[Hit], place: int) -> dict[str, float]:
     """A candidate's own features, and how it stands against its rivals."""
     hit = ranked[place]
     allies = [other for other in ranked if other is hit or (hit.says and other.says == hit.says)]
-    rival = next((other.score for other in ranked if other not in allies), -math.inf)
     share = sum(other.share for other in allies)
+    # Only shares, which stop growing: beyond a clear lead, it must earn its confidence by how well it matches.
     return hit.features | {
         "share": share,
         "log_share": math.log(max(share, 1e-3)) / 3,
-        "lead": max(-6.0, min(hit.score - rival, 6.0)) / 4,
         "unopposed": math.exp(-len(ranked) / 2),  # with few rivals, a large share is easily had
         "first": float(place == 0),
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from huggingface_hub import hf_hub_download
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 from transformers import AutoModelForQuestionAnswering, AutoModelForSequenceClassification, AutoTokenizer
@@ -51,6 +52,8 @@ def export_matcher(model: KeywordBert, tokenizer: Tokenizer) -> bytes:
 
 
 def export(role: str, name: str, folder: Path) -> None:
+    if not Path(name).is_dir():
+        hf_hub_download(name, "config.json")  # with no hub, this gives up once; the loaders would for each file
     tokenizer = load_tokenizer(name)
     pairs = [pair_inputs(tokenizer.encode(*pair)) for pair in PROBES]
     folder.mkdir()

@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_model
 
 from qa_core.errors import ThreadQAError
@@ -26,7 +27,9 @@ def export_int8(graph: torch.nn.Module, examples: Sequence[Mapping[str, np.ndarr
         names = list(examples[0])
         axes = {name: {1: "tokens"} for name in names}
         torch.onnx.export(graph, inputs[0], full, input_names=names, dynamic_axes=axes, opset_version=17, dynamo=False)
-        optimize_model(str(full), "bert", opt_level=0).save_model_to_file(str(full))
+        fusions = FusionOptions("bert")
+        fusions.enable_skip_layer_norm = False  # see `Session`
+        optimize_model(str(full), "bert", opt_level=0, optimization_options=fusions).save_model_to_file(str(full))
         quantize_dynamic(
             full,
             small,

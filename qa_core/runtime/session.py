@@ -24,7 +24,10 @@ class Session:
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # planned per input shape, and every text has its own
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        # The fused kernel is slower than the two that it replaces, by a tenth of a small model's whole time.
+        self._session = onnxruntime.InferenceSession(
+            model, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
 
     def run(self, inputs: Mapping[str, np.ndarray]) -> list[np.ndarray]:
         return self._session.run(None, inputs)

@@ -116,7 +116,7 @@ def test_restricted_text_neither_appears_nor_crowds_out_the_open_answer(kb, add_
     reply = kb.ask("When is the bonus paid?")
     assert (reply.kind, reply.candidates[0].source) == ("answer", "open")
     assert "secret" not in repr(reply)
-    assert kb.ask("When is the bonus paid?", collections=["board"]).candidates[0].source == "secret"
+    assert kb.ask("When is the bonus paid?", collections=["board"]).candidates[0].source.startswith("secret")
     assert kb.ask("When is the bonus paid?", collections=[]).candidates == ()
 
 
