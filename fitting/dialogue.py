@@ -57,7 +57,7 @@ def public_dialogues(training: Path) -> Iterator[list[list[Turn]]]:
 
 def own_dialogues(dataset: Dataset) -> list[list[Turn]]:
     """A change of topic starts a new one."""
-    titles = {}
+    titles: dict[str, str] = {}
     for contents in map(read_path, dataset.inputs):
         titles |= {entry.id: entry.questions[0] for entry in contents.entries}
         titles |= {document.id: document.title for document in contents.documents}
@@ -89,7 +89,7 @@ def fit_dialogue(training: Path, own: Sequence[Dataset], encoder: Encoder) -> Li
             features = message_features(other.rewrite, history[: chance.randint(1, len(history))], encoder)
             examples["continues"].append((features, False, SWITCH_WEIGHT * weight * follow_ups / len(dialogues)))
 
-    model = {}
+    model: Linear = {}
     for name, found in examples.items():
         rows, labels, weights = zip(*found, strict=True)
         model |= fit_linear([({name: 1.0}, row) for row in rows], logistic_loss(labels, weights), {}, 0.5, [name])

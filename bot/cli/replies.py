@@ -16,8 +16,8 @@ _CONTROL = regex.compile(r"[^\P{Cc}\n\t]")
 
 def reply_json(reply: Reply, explain: bool) -> dict[str, Any]:
     fields = vars(reply) | {"candidates": [vars(candidate) for candidate in reply.candidates]}
-    explanation = fields.pop("explanation")
-    return fields | {"explanation": asdict(explanation)} if explain else fields
+    del fields["explanation"]
+    return fields | {"explanation": asdict(reply.explanation)} if explain else fields
 
 
 def print_reply(reply: Reply) -> None:
@@ -65,7 +65,7 @@ def _print_answer(candidate: Candidate) -> None:
 
 def _origin(candidate: Candidate) -> str:
     name = f"FAQ: {candidate.title}" if candidate.entry_id else candidate.title
-    place = " / ".join(filter(None, (name, candidate.section, candidate.page and f"page {candidate.page}")))
+    place = " / ".join(filter(None, (name, candidate.section, f"page {candidate.page}" if candidate.page else None)))
     return " ".join(filter(None, (place, f"({candidate.confidence:.0%})", candidate.link)))
 
 

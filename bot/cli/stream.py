@@ -1,6 +1,7 @@
 """`ask --stream`: a JSON object a line in, one out."""
 
 import json
+import uuid
 from collections.abc import Iterable
 from typing import Any, TextIO
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from bot.cli.replies import reply_json
 from qa_core import KnowledgeBase, ThreadQAError
+from qa_core.dialogue.message import WordlessError
 from qa_core.reply import Verdict
 
 
@@ -34,6 +36,8 @@ def answer_stream(
             response = {
                 "error": f"{''.join(map(str, problem['loc'])) or 'Each line is a JSON object'}: {problem['msg']}"
             }
+        except WordlessError as error:
+            response = {"answer_id": uuid.uuid4().hex, "kind": "none", "candidates": [], "message": str(error)}
         except ThreadQAError as error:
             response = {"error": str(error)}
         print(json.dumps(response), file=output, flush=True)

@@ -9,6 +9,10 @@ _UNSTORABLE = regex.compile(r"[\0\p{Cs}]")
 _EMOJI = regex.compile(r":[\w+'-]+:|\d?[\ufe0f\u20e3]+")
 
 
+class WordlessError(ThreadQAError):
+    """People do send these, so it is no fault of the program that passed it on."""
+
+
 def checked_question(message: str) -> str:
     if len(message) > MAX_QUESTION_CHARACTERS:
         raise ThreadQAError(
@@ -19,5 +23,5 @@ def checked_question(message: str) -> str:
     if not question:
         raise ThreadQAError("The question is empty. Write what you want to know.")
     if not WORD.search(_EMOJI.sub("", question)):
-        raise ThreadQAError("That question has only emoji or symbols. Ask it in words.")
+        raise WordlessError("That question has only emoji or symbols. Ask it in words.")
     return question

@@ -129,7 +129,7 @@ def _split_block(block: Block) -> list[Block]:
 def _pieces(block: Block) -> list[Span]:
     """A row or a snippet of code is one piece, as it means little in parts."""
     whole = block.kind in ("row", "code") and block.text.strip()
-    pieces = []
+    pieces: list[Span] = []
     for start, end in [(0, len(block.text))] if whole else sentence_spans(block.text):
         cuts = [start]
         while end - cuts[-1] > SENTENCE_CHARACTERS:

@@ -17,7 +17,9 @@ FindKeywords = Callable[[str], Sequence[Span]]
 def matcher_inputs(tokenizer: Tokenizer, question: str, entry: str, find: FindKeywords) -> dict[str, np.ndarray]:
     pair = encode_pair(tokenizer, question, entry, PAIR_TOKENS)
     spans = (find(question), find(entry[: max(end for _, end in pair.offsets)]))
-    sides = [0 if side is None else side + 1 for side in pair.sequence_ids]
+    # A pair that was joined by hand names only its second sequence.
+    marks = zip(pair.special_tokens_mask, pair.sequence_ids, strict=True)
+    sides = [0 if special else 2 if sequence == 1 else 1 for special, sequence in marks]
     flags = [
         side > 0 and any(start <= at < end for start, end in spans[side - 1])
         for side, (at, _) in zip(sides, pair.offsets, strict=True)

@@ -1,6 +1,6 @@
 """Everything that answers a question, as of one moment. It is replaced whole, so no question sees a mixed state."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,19 +51,19 @@ class Snapshot:
         if earlier and "faq" not in changed:
             faq, from_faq = earlier.faq, earlier.mined[0]
         else:
-            faq = FaqIndex(_entries(database), vectors, earlier and earlier.faq)
+            faq = FaqIndex(_entries(database), vectors, earlier.faq if earlier else None)
             from_faq = Mined(faq.answers)
         if earlier and "documents" not in changed:
             documents, from_documents = earlier.documents, earlier.mined[1]
         else:
-            documents = DocumentIndex(_passages(database, vectors, earlier and earlier.documents))
+            documents = DocumentIndex(_passages(database, vectors, earlier.documents if earlier else None))
             from_documents = Mined(documents.index)
         mined, untaught = (from_faq, from_documents), Phrasings((), (), np.empty(0))
         return cls(models, vectors, faq, documents, mined, Keywords(mined, synonyms), open_collections, untaught)
 
     def taught(self, lessons: Sequence[Lesson]) -> "Snapshot":
         """This snapshot with these lessons in place of its own."""
-        live = {"entry": self.faq.entries, "passage": self.documents.row_of}
+        live: dict[str, Container[int]] = {"entry": self.faq.entries, "passage": self.documents.row_of}
         lessons = [lesson for lesson in lessons if lesson.target.id in live[lesson.target.kind]]
         texts = [lesson.question for lesson in lessons]
         rows = dict(zip(self.learned.texts, self.learned.rows, strict=True))
@@ -100,7 +100,7 @@ def _passages(database: Database, vectors: VectorStore, earlier: DocumentIndex |
     with database.engine.connect() as connection:
         listed = connection.execute(listing).all()
         new = [
-            tuple(row)
+            row
             for ids in batches([key for key, *_ in listed if key not in known])
             for row in connection.execute(contents.where(PassageRow.id.in_(ids))).all()
         ]
@@ -110,4 +110,8 @@ def _passages(database: Database, vectors: VectorStore, earlier: DocumentIndex |
     )
     for key, digest, content, terms in new:
         known[key] = Indexed(content, np.frombuffer(terms, "<u4"), found[digest])
-    return [StoredPassage(key, *document, known[key]) for key, *document in listed if key in known]
+    return [
+        StoredPassage(key, document, source, collection, known[key])
+        for key, document, source, collection in listed
+        if key in known
+    ]

@@ -1,6 +1,6 @@
 """Turns, which make up threads, and the votes on them."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any
 
@@ -70,4 +70,4 @@ def turn_values(reply: Reply) -> dict[str, Any]:
 def _candidate(stored: dict[str, Any]) -> Candidate:
     links = tuple(Link(*link) for link in stored.get("links", ()))
     prompts = tuple(Prompt(*prompt) for prompt in stored.get("prompts", ()))
-    return Candidate(**stored | {"links": links, "prompts": prompts})
+    return replace(Candidate(**stored), links=links, prompts=prompts)

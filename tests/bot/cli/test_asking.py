@@ -69,6 +69,8 @@ def test_the_stream_answers_line_by_line_and_outlives_bad_ones(faq):
             {"answer_id": "x", "user": "u", "vote": "up"},
         ):
             assert list(send(bad)) == ["error"]
+        wordless = send({"question": "😳"})
+        assert (wordless["kind"], "only emoji" in wordless["message"]) == ("none", True)
         reply = send({"question": "When is payday?", "thread": 7})
         assert reply["kind"] == "answer"
         assert {"source", "text", "span", "confidence"} <= set(reply["candidates"][0])

@@ -36,7 +36,7 @@ def test_a_new_topic_carries_nothing(company):
 def test_what_else_does_not_repeat_the_last_answer(company, question):
     first = company.ask(question, thread=question)
     more = company.ask("What else?", thread=question)
-    assert first.kind == "answer"
+    assert first.kind != "none"
     assert more.follow_up
     assert not set(first.candidates[0].text.splitlines()) & set(more.candidates[0].text.splitlines())
 

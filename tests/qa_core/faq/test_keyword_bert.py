@@ -37,7 +37,7 @@ def test_untrained_it_scores_as_the_reranker_and_keywords_count_once_the_fusion_
         {name: torch.from_numpy(values) for name, values in matcher_inputs(tokenizer, *PROBES[0], word(text)).items()}
         for text in ("password", "eset")
     )
-    assert tokenizer.decode(one["ids"][one["keywords"] == 1].tolist()) == "password"
+    assert tokenizer.decode(one["ids"][one["keywords"] == 1].tolist()) == "password password"
     expected = reranker(input_ids=one["ids"], token_type_ids=one["types"]).logits.item()
     assert model(**one)[0].item() == pytest.approx(expected, abs=1e-3)
     model.fusion.weight.normal_(generator=torch.Generator().manual_seed(0))

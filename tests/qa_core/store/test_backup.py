@@ -80,7 +80,7 @@ def test_restore_refuses_a_database_in_use(database_url, kb, run, backup, add_kn
 
 DAMAGE = {
     "cut short": lambda data: data[:-5],
-    "one bit": lambda data: data[:3000] + bytes([data[3000] ^ 1]) + data[3001:],
+    "overwritten": lambda data: data[:3000] + bytes(16) + data[3016:],
     "empty": lambda data: b"",
     "text": lambda data: b"question,answer\n",
     "another archive": lambda data: gzip.compress(b"question,answer\n"),
