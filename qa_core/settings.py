@@ -47,7 +47,7 @@ class Settings(EnvironmentSettings):
     threads: int | None = Field(default=None, ge=1)  # by default, the usable cores, at most four
     weights: Path | None = None  # another fit of the ranking and confidence weights
 
-    precision: float = Field(default=0.8, gt=0, lt=1)
+    precision: float = Field(default=0.83, gt=0, lt=1)
 
     def model_names(self) -> dict[Role, str]:
         """The hub name or folder of each model in use. The matcher starts from the re-ranker."""
