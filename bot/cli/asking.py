@@ -20,8 +20,8 @@ app = typer.Typer()
 
 EXAMPLE = Path(__file__).parents[1] / "example"
 DEMO_THREAD = (
-    "forgot my pw, help",
-    "How long is parental leave?",
+    "locked out, forgot my pasword",
+    "How many weeks of parental leave does a birth parent get?",
     "and for contractors?",
     "Is there a gym discount?",
 )
