@@ -21,7 +21,7 @@ from qa_core.ranking.cascade import Budget
 from qa_core.ranking.fit import STAGES
 from qa_core.search.snapshot import Snapshot
 
-SCORED = ("docs-handbook", "mixed-cdc", "docs-squad", "faq-who", "faq-mattress")
+SCORED = ("docs-handbook", "faq-mattress", "faq-who", "mixed-cdc", "docs-squad")
 
 
 @dataclass(frozen=True)
