@@ -76,7 +76,7 @@ class KnowledgeBase:
         replies = turns.thread_replies(self.database, thread, HISTORY_TURNS, earlier) if thread else []
         history = exchanges(replies, allowed)
         if entry is None:
-            reply = pipeline.answer(question, history, snapshot, allowed).reply
+            reply = pipeline.answer(question, history, snapshot, allowed)
         else:
             reply = prompted_reply(question, entry, history, snapshot, allowed)
         reply = replace(reply, answer_id=answer_id or uuid.uuid4().hex)

@@ -57,7 +57,7 @@ class Rehearsal:
         except ThreadQAError:
             return Result(case, Reply("", "none", (), case.question, case.question))
         history = exchanges(earlier[-HISTORY_TURNS:], self._collections)
-        earlier.append(pipeline.answer(question, history, self.snapshot, self._collections, budget, trace).reply)
+        earlier.append(pipeline.answer(question, history, self.snapshot, self._collections, budget, trace))
         return Result(case, earlier[-1])
 
 

@@ -1,7 +1,7 @@
 """The way of one question, from a message and its thread to a reply. It reads a snapshot and stores nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from qa_core.dialogue.history import Exchange
 from qa_core.dialogue.readings import Reading, readings
@@ -9,7 +9,6 @@ from qa_core.dialogue.resolver import wants_more
 from qa_core.ranking.candidates import best_candidates, disagree
 from qa_core.ranking.cascade import Budget, conclude
 from qa_core.ranking.decision import OFFER_SHARE, answer_line, confidence_without, decide
-from qa_core.ranking.hit import Hit
 from qa_core.ranking.retrieval import Retrieved, Scope, retrieve
 from qa_core.ranking.trace import Trace
 from qa_core.reply import Explanation, Reply
@@ -19,13 +18,6 @@ BUDGET = Budget()
 DOUBT = 0.1  # added to retrieval's confidence, so that two weak results do not overrule how a message reads
 
 
-@dataclass(frozen=True)
-class Outcome:
-    reply: Reply  # with no `answer_id` yet
-    hits: list[Hit]  # best first
-    reading: Reading
-
-
 def answer(
     message: str,
     history: Sequence[Exchange],
@@ -33,7 +25,8 @@ def answer(
     collections: frozenset[str],
     budget: Budget = BUDGET,
     trace: Trace | None = None,
-) -> Outcome:
+) -> Reply:
+    """The reply has no `answer_id` yet."""
     weights = snapshot.models.weights
     line = answer_line(weights, snapshot.models.settings.precision)
     trace = trace or Trace(snapshot)
@@ -59,7 +52,7 @@ def answer(
     reply = Reply("", kind, candidates, message, reading.resolved, reading.query.context is not None, conflict)
     suggestions = sum(candidate.confidence >= OFFER_SHARE * line for candidate in candidates) if kind != "none" else 0
     explanation = Explanation(text, keywords, tuple(trace.stages), reason)
-    return Outcome(replace(reply, suggestions=suggestions, explanation=explanation), hits, reading)
+    return replace(reply, suggestions=suggestions, explanation=explanation)
 
 
 def _likeliest(options: Sequence[Reading], scope: Scope, trace: Trace) -> tuple[Reading, Retrieved]:

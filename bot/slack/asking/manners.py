@@ -7,7 +7,6 @@ from datetime import timedelta
 from bot.slack.asking.answering import Invitation, Question, answer, retract, say
 from bot.slack.asking.messages import Message, is_spoken, message_id
 from bot.slack.asking.replies import ReplyRow
-from bot.slack.asking.turns import stored_turn
 from bot.slack.client import every
 from bot.slack.delivery.jobs import Job
 from bot.slack.services import Services
@@ -15,6 +14,7 @@ from qa_core.curation.channels import ChannelRow, channel_settings
 from qa_core.dialogue.small_talk import is_small_talk
 from qa_core.ingest.formats.mrkdwn import to_plain
 from qa_core.store.base import now
+from qa_core.store.turns import find_turn
 
 CONVERSATION_GAP = timedelta(minutes=30)  # after this, a direct message starts afresh
 INTRODUCTION = "Ask me a question in words, and I'll answer from the team's FAQ and documents."
@@ -42,7 +42,7 @@ def may_concern_bot(services: Services, message: Message) -> bool:
     # The lane is looked at first: a job leaves it only after recording its reply.
     if (message.thread_ts or message.edited_at) and services.queue.is_busy(message.lane):
         return True
-    if message.edited_at and (services.replies.to(message.id) or stored_turn(services.kb.database, message.id)):
+    if message.edited_at and (services.replies.to(message.id) or find_turn(services.kb.database, message.id)):
         return True
     if message.thread_ts:
         return bool(services.replies.listens_to(message.lane))
@@ -81,7 +81,7 @@ def looks_like_question(text: str) -> bool:
 
 def _invitation(services: Services, message: Message, text: str, behaviour: ChannelRow) -> Invitation | None:
     """For a message that does not name the bot."""
-    if message.edited_at and not stored_turn(services.kb.database, message.id):
+    if message.edited_at and not find_turn(services.kb.database, message.id):
         return None
     if message.from_bot:
         return "overheard"
@@ -149,15 +149,15 @@ def _handle_direct(
 
 def _direct_thread(services: Services, message: Message) -> str | None:
     """People follow up in a direct message without opening a thread, so the last answer is the context."""
-    if message.edited_at and (turn := stored_turn(services.kb.database, message.id)):
+    if message.edited_at and (turn := find_turn(services.kb.database, message.id)):
         return turn.thread
     if message.thread_ts:
         parent = services.replies.at(message.channel, message.thread_ts)
         id = parent.answer_id if parent else message_id(message.channel, message.thread_ts)
-        turn = stored_turn(services.kb.database, id)
+        turn = find_turn(services.kb.database, id)
         return turn.thread if turn else id
     last = services.replies.latest_in(message.channel)
-    turn = stored_turn(services.kb.database, last.answer_id) if last else None
+    turn = find_turn(services.kb.database, last.answer_id) if last else None
     return turn.thread if turn and now() - turn.created_at < CONVERSATION_GAP else None
 
 

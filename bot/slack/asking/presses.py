@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from bot.slack.asking.buttons import Target, edition
 from bot.slack.asking.messages import is_direct
 from bot.slack.asking.replies import ReplyRow
-from bot.slack.asking.turns import is_current, stored_turn
+from bot.slack.asking.turns import is_current
 from bot.slack.delivery.jobs import Job, RetryLater
 from bot.slack.services import Services
 from bot.slack.text.blocks import Content
 from qa_core.errors import ThreadQAError
 from qa_core.reply import Candidate, Reply, Verdict
+from qa_core.store.turns import find_turn
 
 OUT_OF_DATE = "That answer has changed or is no longer available. Please ask again."
 
@@ -32,7 +33,7 @@ class Press:
         row = services.replies.to(target.answer_id)
         if row is None and services.queue.may_be_posting(before=job):
             raise RetryLater(1)
-        turn = stored_turn(services.kb.database, target.answer_id)
+        turn = find_turn(services.kb.database, target.answer_id)
         if not (row and turn and job.user and turn.question) or edition(turn.reply) != target.edition:
             raise ThreadQAError(OUT_OF_DATE)
         return cls(services, job, job.user, target, row, turn.reply, turn.channel or row.channel, turn.thread)

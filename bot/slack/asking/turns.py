@@ -9,11 +9,6 @@ from qa_core.store.database import Database
 from qa_core.store.knowledge import DocumentRow, EntryRow, PassageRow
 
 
-def stored_turn(database: Database, answer_id: str) -> TurnRow | None:
-    with database.read() as session:
-        return session.get(TurnRow, answer_id)
-
-
 def update_turn(database: Database, answer_id: str, **values: object) -> None:
     with database.write() as session:
         session.execute(update(TurnRow).where(TurnRow.id == answer_id).values(**values))

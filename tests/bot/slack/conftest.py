@@ -1,6 +1,5 @@
 from contextlib import ExitStack
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import select
@@ -100,7 +99,6 @@ def unsure(kb, monkeypatch):
     real = pipeline.answer
 
     def answer(*arguments):
-        outcome = real(*arguments)
-        return SimpleNamespace(reply=replace(outcome.reply, kind="suggest", suggestions=3))
+        return replace(real(*arguments), kind="suggest", suggestions=3)
 
     monkeypatch.setattr(pipeline, "answer", answer)
