@@ -78,9 +78,16 @@ def test_restore_refuses_a_database_in_use(database_url, kb, run, backup, add_kn
     assert contents(kb.database) == before
 
 
+def with_one_bit_changed(data):
+    """In the content, under the old checksum. A change to the packed bytes may unpack to the same content."""
+    content = bytearray(gzip.decompress(data))
+    content[3000] ^= 1
+    return gzip.compress(content)[:-8] + data[-8:]
+
+
 DAMAGE = {
     "cut short": lambda data: data[:-5],
-    "overwritten": lambda data: data[:3000] + bytes(16) + data[3016:],
+    "one bit": with_one_bit_changed,
     "empty": lambda data: b"",
     "text": lambda data: b"question,answer\n",
     "another archive": lambda data: gzip.compress(b"question,answer\n"),
