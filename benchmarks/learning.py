@@ -36,7 +36,7 @@ Every = Annotated[int, typer.Option(help="Score only every Nth query.")]
 def curve(suite: Path, turns: list[int], train_at: list[int] | None = None, every: Every = 1) -> None:
     """The figures after so many voted turns, at once and after training. The shipped models collect the votes."""
     traffic, queries = read_cases(suite / "traffic.jsonl"), read_cases(suite / "queries.jsonl")[::every]
-    with imported(suite) as kb:
+    with TemporaryDirectory() as home, imported(suite, Path(home)) as kb:
         for done, wanted in zip([0, *turns], turns, strict=False):
             vote(kb, traffic[done:wanted])
             report(kb.live.refresh(), queries, turns=wanted, trained=False)
@@ -47,14 +47,13 @@ def curve(suite: Path, turns: list[int], train_at: list[int] | None = None, ever
 
 
 @app.command()
-def recipes(suite: Path, turns: int = 2000, effort: float = 1.0, every: Every = 1) -> None:
+def recipes(suite: Path, work: Path, effort: float = 1.0, every: Every = 1) -> None:
     """The encoder alone under each kind of negative and loss: retrieval only, with the shipped weights."""
     from qa_core.learning.trainer import set_up
     from qa_core.learning.tune_encoder import tune_encoder
 
     queries, retrieval = read_cases(suite / "queries.jsonl")[::every], Budget(reranked=0)
-    with imported(suite) as kb:
-        vote(kb, read_cases(suite / "traffic.jsonl")[:turns])
+    with voted(suite, work) as kb:
         shipped = kb.live.refresh()
         set_up(shipped.models.threads)
         report(shipped, queries, retrieval, negatives=None)
@@ -67,9 +66,18 @@ def recipes(suite: Path, turns: int = 2000, effort: float = 1.0, every: Every = 
 
 
 @contextmanager
-def imported(suite: Path) -> Iterator[KnowledgeBase]:
-    with TemporaryDirectory() as home, KnowledgeBase(Settings(home=Path(home), database_url=None)) as kb:
+def imported(suite: Path, home: Path) -> Iterator[KnowledgeBase]:
+    with KnowledgeBase(Settings(home=home, database_url=None)) as kb:
         kb.import_paths(*(path for name in ("faq.jsonl", "docs.jsonl") if (path := suite / name).exists()))
+        yield kb
+
+
+@contextmanager
+def voted(suite: Path, work: Path) -> Iterator[KnowledgeBase]:
+    """With votes on all of the suite's traffic. The database stays in `work` for the next run."""
+    with imported(suite, work / suite.name) as kb:
+        if (traffic := suite / "traffic.jsonl").exists() and not kb.live.current().learned.lessons:
+            vote(kb, read_cases(traffic))
         yield kb
 
 

@@ -106,6 +106,8 @@ class _Doctor:
         self._kb.live.models().load(matcher=True, documents=True)
         self._kb.embed(["Does the encoder run?"])
         yield "ok", f"Loaded from {self._settings.cache}."
+        for waiting in self._kb.live.models().untrained():
+            yield "warning", waiting
 
     def _check_bot_token(self) -> Results:
         self._client = SlackClient(self._slack)

@@ -95,7 +95,7 @@ def datasets(shared: Path) -> list[Dataset]:
     # Without its documents, many of the helpdesk's questions are on an entry's subject but not answered by it.
     faq_alone = replace(helpdesk, weight=0.7, kept=frozenset(_entry_ids(helpdesk)), variant="-faq")
     bare = [
-        replace(suite, weight=0.3, traffic=None, phrasings=1, most_questions=350, variant="-one-phrasing")
+        replace(suite, weight=0.3, phrasings=1, most_questions=350, variant="-one-phrasing")
         for suite in suites
         if suite.kept
     ]

@@ -22,7 +22,7 @@ _HYBRID = {
     "phrasing_ridge": 9.0,
 }
 _THREAD = {"own_cosine": 4.5, "recent_document": 2.0}
-_VOTES = {"learned_ridge": 3.0, "liked": 6.0, "disliked": -6.0}
+_VOTES = {"vote_lead": 6.0, "repeated": 7.0, "disliked": -4.0}
 _RIDGE = {
     "phrasing_ridge": 12.0,
     "learned_ridge": 12.0,

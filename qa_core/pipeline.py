@@ -1,5 +1,6 @@
 """The way of one question, from a message and its thread to a reply. It reads a snapshot and stores nothing."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,10 +13,14 @@ from qa_core.ranking.decision import OFFER_SHARE, answer_line, confidence_withou
 from qa_core.ranking.retrieval import Retrieved, Scope, retrieve
 from qa_core.ranking.trace import Trace
 from qa_core.reply import Explanation, Reply
+from qa_core.search.query import Query
 from qa_core.search.snapshot import Snapshot
 
 BUDGET = Budget()
 DOUBT = 0.1  # added to retrieval's confidence, so that two weak results do not overrule how a message reads
+
+# Retrieval is hundreds of tiny array operations. Threads that do it at once spend more on trading the GIL than on it.
+_RETRIEVING = threading.Lock()
 
 
 def answer(
@@ -33,34 +38,35 @@ def answer(
     shown = "\n".join(turn.quote for turn in history) if wants_more(message) else ""
     scope = Scope.in_thread(snapshot, collections, history, shown)
 
-    options = readings(message, history, snapshot)
-    trace.done("resolve")
-    reading, found = _likeliest(options, scope, trace)
-    hits = conclude(reading.query, found, snapshot, trace, budget)
+    reading, query, found = _likeliest(readings(message, history, snapshot), scope, trace)
+    hits = conclude(query, found, snapshot, trace, budget)
 
-    chosen = best_candidates(hits, reading.query.text, snapshot, shown)
+    chosen = best_candidates(hits, query.text, snapshot, shown)
     candidates = tuple(chosen.values())
     kind, reason = decide(candidates[0].confidence if candidates else 0.0, line)
     conflict = kind != "none" and len(candidates) > 1 and disagree(*candidates[:2])
     if conflict:
         first, second, *_ = chosen
         conflict = min(confidence_without(*pair, hits, weights) for pair in ((first, second), (second, first))) >= line
-    text = reading.query.text
+    text = query.text
     keywords = tuple(text[start:end] for start, end in snapshot.keywords.spans(text))
     trace.done("reply")
 
-    reply = Reply("", kind, candidates, message, reading.resolved, reading.query.context is not None, conflict)
+    reply = Reply("", kind, candidates, message, reading.resolved, query.context is not None, conflict)
     suggestions = sum(candidate.confidence >= OFFER_SHARE * line for candidate in candidates) if kind != "none" else 0
     explanation = Explanation(text, keywords, tuple(trace.stages), reason)
     return replace(reply, suggestions=suggestions, explanation=explanation)
 
 
-def _likeliest(options: Sequence[Reading], scope: Scope, trace: Trace) -> tuple[Reading, Retrieved]:
+def _likeliest(options: Sequence[Reading], scope: Scope, trace: Trace) -> tuple[Reading, Query, Retrieved]:
     """The reading that is likely in itself, and that the knowledge base can answer."""
-    tried: list[tuple[float, Reading, Retrieved]] = []
+    tried: list[tuple[float, Reading, Query, Retrieved]] = []
     for reading in options:
         if any(merit >= reading.chance * (1 + DOUBT) for merit, *_ in tried):
             break
-        found = retrieve(reading.query, scope, trace)
-        tried.append((reading.chance * (found.confidence + DOUBT), reading, found))
+        query = reading.make_query()
+        trace.done("resolve")
+        with _RETRIEVING:
+            found = retrieve(query, scope, trace)
+        tried.append((reading.chance * (found.confidence + DOUBT), reading, query, found))
     return max(tried, key=lambda attempt: attempt[0])[1:]

@@ -2,10 +2,11 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AliasChoices, Field, SecretStr, ValidationError
+from pydantic import AliasChoices, Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from qa_core.errors import ThreadQAError
+from qa_core.methods.catalogue import DEFAULTS, alternatives
 
 Role = Literal["encoder", "reranker", "matcher", "reader"]
 
@@ -32,7 +33,8 @@ class EnvironmentSettings(BaseSettings):
             problem = error.errors()[0]
             name = str(problem["loc"][0])
             variable = name if name.isupper() else f"THREADQA_{name.upper()}"
-            raise ThreadQAError(f"{variable} is not valid: {problem['msg']}. Correct it or unset it.") from None
+            cause = problem["msg"].removeprefix("Value error, ")
+            raise ThreadQAError(f"{variable} is not valid: {cause}. Correct it or unset it.") from None
 
 
 class Settings(EnvironmentSettings):
@@ -48,6 +50,24 @@ class Settings(EnvironmentSettings):
     weights: Path | None = None  # another fit of the ranking and confidence weights
 
     precision: float = Field(default=0.83, gt=0, lt=1)
+
+    matcher: str = DEFAULTS["matcher"]
+    retriever: str = DEFAULTS["retriever"]
+    late_interaction: str = DEFAULTS["late_interaction"]
+    reading: str = DEFAULTS["reading"]
+
+    @field_validator(*DEFAULTS)
+    @classmethod
+    def _known_method(cls, name: str, info: ValidationInfo) -> str:
+        stage = str(info.field_name)
+        known = [DEFAULTS[stage], *alternatives(stage)]
+        if name.strip().lower() not in known:
+            raise ValueError(f"{name!r} is not one of {', '.join(known)}")
+        return name.strip().lower()
+
+    def methods(self) -> dict[str, str]:
+        """By stage, those chosen in place of its default."""
+        return {stage: getattr(self, stage) for stage in DEFAULTS if getattr(self, stage) != DEFAULTS[stage]}
 
     def model_names(self) -> dict[Role, str]:
         """The hub name or folder of each model in use. The matcher starts from the re-ranker."""

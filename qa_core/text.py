@@ -1,5 +1,6 @@
 """Words and sentences, in any script."""
 
+import re
 import threading
 import unicodedata
 import zlib
@@ -14,6 +15,7 @@ Span = tuple[int, int]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 WORD = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")  # finds the same, several times as fast
 _LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 _SENTENCE_END = regex.compile(r"""[.!?।]["'”’)\]]*\s+(?=[^\p{Ll}\s])|[。！？]+\s*""")
 _ABBREVIATION = regex.compile(
@@ -30,8 +32,9 @@ def written_words(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """Lower case, without Latin accents. Scripts that join their words give overlapping pairs of characters."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    text = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     found = []
     for match in WORD.finditer(text.casefold()):
         word = match[0]

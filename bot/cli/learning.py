@@ -20,20 +20,29 @@ models = typer.Typer()
 app.add_typer(models, name="models")
 
 NegativesOption = Annotated[Negatives, typer.Option(help="Mined by the model itself, by BM25, or at random.")]
+ReadingOption = Annotated[
+    list[Path] | None, typer.Option(help="A SQuAD, QuAC or CoQA file for a reader to learn from; repeat for more.")
+]
+EffortOption = Annotated[float, typer.Option(min=0.01, max=100, help="Train this many times as long.")]
 
 
 @app.command()
 def train(
     negatives: NegativesOption = Recipe.negatives,
     loss: Annotated[LossName, typer.Option(help="The ranking loss.")] = Recipe.loss,
+    reading: ReadingOption = None,
+    effort: EffortOption = Recipe.effort,
 ) -> None:
     """Learn from the votes and the FAQ, and switch to the result only if it is better. Safe to interrupt."""
     from bot.report.trainings import MEASURES, percent
     from qa_core.learning import training
+    from qa_core.methods.reading_data import read_examples
 
+    examples = read_examples(reading or ())
     with open_knowledge_base() as kb:
-        outcome = training.train(kb, Recipe(negatives, loss))
-    if outcome.version:
+        training.check_reading(kb, bool(examples))
+        outcome = training.train(kb, Recipe(negatives, loss, effort), examples)
+    if outcome.version and outcome.version.figures["held_out"]:
         figures = outcome.version.figures
         say(f"Trained on {figures['trained_on']:,} questions and tested on {figures['held_out']:,} others.")
         rows = [

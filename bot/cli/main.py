@@ -1,12 +1,13 @@
 """The `threadqa` command."""
 
+import gc
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from bot.cli import asking, curating, doctor, evaluate, importing, learning, operating, serving
+from bot.cli import asking, comparing, curating, doctor, evaluate, importing, learning, operating, serving
 from bot.cli.common import errors
 from qa_core.errors import ThreadQAError
 
@@ -26,7 +27,7 @@ class PlainErrors(TyperGroup):
 
 
 app = typer.Typer(cls=PlainErrors, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for group in (asking, importing, serving, curating, evaluate, learning, doctor, operating):
+for group in (asking, importing, serving, curating, evaluate, learning, comparing, doctor, operating):
     app.add_typer(group.app)
 
 
@@ -49,4 +50,6 @@ def options(
 
 
 def main() -> None:
+    # The indexes are millions of objects with no cycles, which the collector would walk again and again as they load.
+    gc.set_threshold(50_000)
     app()

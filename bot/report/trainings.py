@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from qa_core import KnowledgeBase
+from qa_core import KnowledgeBase, Settings
 from qa_core.store.model_versions import VersionRow, base_identity, versions
 
 LATEST = 20
@@ -38,15 +38,17 @@ def percent(value: float | None) -> str:
 
 def trainings(kb: KnowledgeBase) -> list[Training]:
     """The latest, and any older one that is still kept. Newest first."""
-    base = base_identity(kb.settings)
     with kb.database.read() as session:
         rows = [row for age, row in enumerate(versions(session)) if age < LATEST or row.kept]
-    return [Training(row.id, f"{row.created_at:%Y-%m-%d}", _state(row, base), row.verdict, row.figures) for row in rows]
+    return [
+        Training(row.id, f"{row.created_at:%Y-%m-%d}", _state(row, kb.settings), row.verdict, row.figures)
+        for row in rows
+    ]
 
 
-def _state(row: VersionRow, base: str) -> str:
+def _state(row: VersionRow, settings: Settings) -> str:
     if not row.kept:
         return "erased" if row.parts else "not used"
-    if row.base != base:
-        return "other base models"
+    if not row.suits(settings):
+        return "other methods" if row.base == base_identity(settings) else "other base models"
     return "live" if row.live else "kept"

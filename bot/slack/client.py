@@ -1,6 +1,7 @@
 """Calling Slack, and telling a refusal from a passing failure."""
 
 import logging
+import ssl
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -30,7 +31,9 @@ class SlackClient(WebClient):
         if settings.bot_token is None:
             raise ThreadQAError(f"SLACK_BOT_TOKEN is not set. {_TOKEN_REMEDY}")
         token = settings.bot_token.get_secret_value()
-        super().__init__(token, settings.api_url, timeout=CALL_SECONDS, retry_handlers=[], logger=LIBRARY_LOG)
+        # Without a context of its own, every call would read the system's certificates again.
+        tls = ssl.create_default_context() if settings.api_url.startswith("https") else None
+        super().__init__(token, settings.api_url, CALL_SECONDS, tls, retry_handlers=[], logger=LIBRARY_LOG)
         self._paused_until: dict[tuple[str, str | None], float] = {}
 
     def api_call(self, api_method: str, **request: Any) -> SlackResponse:

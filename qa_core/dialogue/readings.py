@@ -1,7 +1,8 @@
 """The ways a message may be meant. Retrieval then shows which of them the knowledge base can answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -23,8 +24,8 @@ MAX_RESPELLED = 6
 @dataclass(frozen=True)
 class Reading:
     resolved: str  # as shown to the asker
-    query: Query
     chance: float
+    make_query: Callable[[], Query]  # it costs a run of the encoder, and most readings are never tried
 
 
 def readings(message: str, history: Sequence[Exchange], snapshot: Snapshot) -> list[Reading]:
@@ -35,27 +36,22 @@ def readings(message: str, history: Sequence[Exchange], snapshot: Snapshot) -> l
         resolution = resolve(message, history, snapshot.models.weights["dialogue"], snapshot.models.encoder)
         stands_alone = 1 - resolution.chance
         if resolution.chance >= UNLIKELY:
-            query = _in_context(make_query(resolution.text, snapshot), question, history, snapshot)
-            found.append(Reading(resolution.text, query, resolution.chance))
+            follow_up = partial(_in_context, resolution.text, question, history, snapshot)
+            found.append(Reading(resolution.text, resolution.chance, follow_up))
     if stands_alone >= UNLIKELY:
-        query = make_query(question, snapshot)
-        found.append(Reading(question, query, stands_alone))
-        for text in snapshot.keywords.rewordings(query.text):
-            found.append(Reading(question, make_query(text, snapshot), stands_alone * REWORDED))
+        texts = [
+            (question, 1.0),
+            *((text, REWORDED) for text in snapshot.keywords.rewordings(_respelled(question, snapshot))),
+        ]
         if (alone := question_alone(question)) and len(set(stems(alone)) - FUNCTION_WORDS) >= 2:
-            found.append(Reading(question, make_query(alone, snapshot), stands_alone * WITHOUT_BACKGROUND))
+            texts.append((alone, WITHOUT_BACKGROUND))
+        found += [Reading(question, stands_alone * share, partial(make_query, text, snapshot)) for text, share in texts]
     return sorted(found, key=lambda reading: -reading.chance)
 
 
 def make_query(text: str, snapshot: Snapshot) -> Query:
     keywords, encoder = snapshot.keywords, snapshot.models.encoder
-    if snapshot.models.settings.language == "english":
-        # A word that the encoder knows whole is no typo, however rare.
-        odd = [
-            word for word in dict.fromkeys(written_words(text)) if encoder.tokenizer.token_to_id(word.lower()) is None
-        ]
-        respelled = {word: keywords.respell(word) for word in odd[:MAX_RESPELLED]}
-        text = WORD.sub(lambda match: respelled.get(match[0], match[0]), text)
+    text = _respelled(text, snapshot)
     run = stems(text)
     keys = hashed(run)
     terms, first = np.unique(keys, return_index=True)
@@ -73,8 +69,18 @@ def make_query(text: str, snapshot: Snapshot) -> Query:
     return Query(text, encoder.question(text), terms, weights, pairs, features)
 
 
-def _in_context(query: Query, question: str, history: Sequence[Exchange], snapshot: Snapshot) -> Query:
-    encoder = snapshot.models.encoder
+def _respelled(text: str, snapshot: Snapshot) -> str:
+    if snapshot.models.settings.language != "english":
+        return text
+    # A word that the encoder knows whole is no typo, however rare.
+    tokenizer = snapshot.models.encoder.tokenizer
+    odd = [word for word in dict.fromkeys(written_words(text)) if tokenizer.token_to_id(word.lower()) is None]
+    respelled = {word: snapshot.keywords.respell(word) for word in odd[:MAX_RESPELLED]}
+    return WORD.sub(lambda match: respelled.get(match[0], match[0]), text) if odd else text
+
+
+def _in_context(resolved: str, question: str, history: Sequence[Exchange], snapshot: Snapshot) -> Query:
+    query, encoder = make_query(resolved, snapshot), snapshot.models.encoder
     own = np.isin(query.terms, hashed(stems(question)))
     weights = query.weights * np.where(own, 1, CARRIED_WEIGHT).astype(np.float32)
     recent = {
@@ -82,6 +88,7 @@ def _in_context(query: Query, question: str, history: Sequence[Exchange], snapsh
         for age, turn in enumerate(history, 1)
         if turn.target
     }
-    context = Context(encoder.question(question), encoder.question(history[-1].resolved), own, recent)
+    thread = (*(turn.question for turn in history), question)
+    context = Context(encoder.question(question), encoder.question(history[-1].resolved), own, recent, thread)
     features = query.features | {"follow_up": 1.0}
     return replace(query, weights=weights / max(weights.sum(), 1e-9), features=features, context=context)

@@ -27,11 +27,11 @@ class StoredPassage:
 
 
 class DocumentIndex:
-    def __init__(self, passages: Sequence[StoredPassage]) -> None:
+    def __init__(self, passages: Sequence[StoredPassage], retriever: str) -> None:
         """`passages` come document by document."""
         self.passages = passages
         self.row_of = {stored.id: row for row, stored in enumerate(passages)}
-        self.index = PassageIndex([stored.indexed for stored in passages])
+        self.index = PassageIndex([stored.indexed for stored in passages], retriever)
         self._documents = np.array([stored.document_id for stored in passages], np.int64)
         self._names, self._collections = np.unique([stored.collection for stored in passages], return_inverse=True)
         self.ids = np.array(list(self.row_of), np.int64)
@@ -60,7 +60,7 @@ class DocumentIndex:
     def shortlist(self, query: Query, matches: Mapping[Target, Match], allowed: np.ndarray) -> list[Hit]:
         if not allowed.any():
             return []
-        bm25 = self.index.terms.scores(query.terms, query.weights)
+        bm25 = self.index.retriever.match(query)
         found = [self.index.search(query, bm25, allowed, SHORTLIST)]
         liked = [
             target for target, match in matches.items() if target.kind == "passage" and match.features.get("liked")

@@ -1,5 +1,6 @@
 """The span reader, scored against "no answer" as in Alberti et al. 2019."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from tokenizers import Tokenizer
 
 from qa_core.documents.passages import Passage
 from qa_core.runtime.session import Session, encode_pair, pair_inputs
+from qa_core.search.query import Query
 from qa_core.text import Span
 
 PAIR_TOKENS = 384
@@ -22,34 +24,65 @@ class Extract:
     by_sentence: np.ndarray  # the share of the spans that start in each sentence
 
 
+@dataclass(frozen=True)
+class TokenScores:
+    """For tokens of a text: where each is, and its logits of starting and of ending the answer."""
+
+    offsets: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    null: float  # the score of "no answer"
+
+    def spans(self) -> np.ndarray:
+        """First token x last token."""
+        length = np.arange(len(self.starts)) - np.arange(len(self.starts))[:, None]
+        return np.where((length >= 0) & (length < SPAN_TOKENS), self.starts[:, None] + self.ends, -np.inf)
+
+    def best_span(self) -> Span:
+        first, last = divmod(int(self.spans().argmax()), len(self.starts))
+        return int(self.offsets[first, 0]), int(self.offsets[last, 1])
+
+
 class Reader:
+    chooses_its_own_window = False
+
+    def score(self, question: str, thread: Sequence[str], text: str) -> TokenScores:
+        """`question` stands alone. For a follow-up, `thread` is as in `Context`."""
+        raise NotImplementedError
+
+    def read(self, query: Query, passage: Passage, window: Span) -> Extract:
+        """The best span in that part of the passage's text. Its heading is read too, as context."""
+        window = (0, len(passage.text)) if self.chooses_its_own_window else window
+        text = f"{passage.heading}\n{passage.text[slice(*window)]}"
+        found = self.score(query.text, query.context.thread if query.context else (), text)
+        sentences = [span for span, _ in passage.sentences]
+        offsets = found.offsets + (window[1] - len(text))
+        kept = offsets[:, 0] >= max(window[0], sentences[0][0])
+        if not kept.any():
+            return Extract(sentences[0], -np.inf, 0.0, np.zeros(len(sentences)))
+        found = TokenScores(offsets[kept], found.starts[kept], found.ends[kept], found.null)
+        scores = found.spans()
+        shares = np.exp(scores - scores.max())
+        shares /= shares.sum()
+        sentence_of = np.searchsorted([start for start, _ in sentences], found.offsets[:, 0], side="right") - 1
+        return Extract(
+            span=found.best_span(),
+            margin=float(scores.max() - found.null),
+            certainty=float(shares.max()),
+            by_sentence=np.bincount(sentence_of, shares.sum(1), len(sentences)),
+        )
+
+
+class SpanReader(Reader):
     def __init__(self, folder: Path, threads: int) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._session = Session(folder / "model.onnx", threads)
 
-    def read(self, question: str, passage: Passage, window: Span) -> Extract:
-        """The best span in that part of the passage's text. Its heading is read too, as context."""
-        text = f"{passage.heading}\n{passage.text[slice(*window)]}"
+    def score(self, question: str, thread: Sequence[str], text: str) -> TokenScores:
         pair = encode_pair(self._tokenizer, question, text, PAIR_TOKENS)
-        sentences = [span for span, _ in passage.sentences]
         starts, ends = (logits[0] for logits in self._session.run(pair_inputs(pair)))
         in_text = np.array([side == 1 for side in pair.sequence_ids])
         # RoBERTa's tokenizer trims a pair's offsets a second time, so they are taken from the text alone.
-        alone = self._tokenizer.encode(text, add_special_tokens=False).offsets
-        offsets = np.zeros((len(pair), 2), np.int64)
-        offsets[in_text] = np.array(alone[: in_text.sum()]) + (window[1] - len(text))
-        tokens = np.flatnonzero(in_text & (offsets[:, 0] >= max(window[0], sentences[0][0])))
-        if not len(tokens):
-            return Extract(sentences[0], -np.inf, 0.0, np.zeros(len(sentences)))
-        length = tokens[None, :] - tokens[:, None]
-        scores = np.where((length >= 0) & (length < SPAN_TOKENS), starts[tokens, None] + ends[None, tokens], -np.inf)
-        first, last = np.unravel_index(scores.argmax(), scores.shape)
-        shares = np.exp(scores - scores.max())
-        shares /= shares.sum()
-        sentence_of = np.searchsorted([start for start, _ in sentences], offsets[tokens, 0], side="right") - 1
-        return Extract(
-            span=(int(offsets[tokens[first], 0]), int(offsets[tokens[last], 1])),
-            margin=float(scores.max() - starts[0] - ends[0]),
-            certainty=float(shares.max()),
-            by_sentence=np.bincount(sentence_of, shares.sum(1), len(sentences)),
-        )
+        alone = self._tokenizer.encode(text, add_special_tokens=False).offsets[: in_text.sum()]
+        offsets = np.array(alone, np.int64).reshape(-1, 2)
+        return TokenScores(offsets, starts[in_text], ends[in_text], starts[0] + ends[0])

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 
 from qa_core.content import Block, Document, FaqEntry, Section
 from qa_core.documents.passages import Passage, split_passages
-from qa_core.faq.phrasings import Match, Phrasings, Speller, grams
+from qa_core.faq.phrasings import Match, Phrasings
+from qa_core.faq.spelling import Speller, grams
+from qa_core.memo import remembering
 from qa_core.ranking.hit import Hit, feature_rows
 from qa_core.search.passages import Indexed, PassageIndex
 from qa_core.search.query import Query, Target
@@ -19,6 +20,7 @@ from qa_core.text import without_markdown
 BY_PHRASING, BY_ANSWER = 8, 10  # entries shortlisted each way
 ANSWER_CHARACTERS = 8_000  # of an answer that are searched
 RICH_PHRASINGS = 4
+CHANCE_LIKES = 3  # past this many, an entry's thumbs-up count as phrasings
 TELLING_CHARACTERS = 100  # an answer this long says something of the questions that it answers
 
 
@@ -45,9 +47,8 @@ def entry_passages(entry: FaqEntry) -> list[Passage]:
     return split_passages(Document("", title, (Section((), tuple(blocks or [Block("paragraph", title)])),)))
 
 
-def matcher_text(phrasing: str, entry: FaqEntry) -> str:
-    """What Keyword-BERT compares a question with."""
-    return " ".join(f"{phrasing} {without_markdown(entry.answer[:ANSWER_CHARACTERS])}".split())
+def plain_answer(entry: FaqEntry) -> str:
+    return " ".join(without_markdown(entry.answer[:ANSWER_CHARACTERS]).split())
 
 
 def analyse(entries: Sequence[FaqEntry], vectors: VectorStore) -> dict[FaqEntry, Analysed]:
@@ -65,7 +66,9 @@ def analyse(entries: Sequence[FaqEntry], vectors: VectorStore) -> dict[FaqEntry,
 
 
 class FaqIndex:
-    def __init__(self, entries: Sequence[StoredEntry], vectors: VectorStore, earlier: "FaqIndex | None" = None) -> None:
+    def __init__(
+        self, entries: Sequence[StoredEntry], vectors: VectorStore, retriever: str, earlier: "FaqIndex | None" = None
+    ) -> None:
         """Only what `earlier`, an index with the same encoder, does not hold is read or embedded."""
         self.entries = {stored.id: stored for stored in entries}
         known = earlier._analysed if earlier else {}
@@ -73,16 +76,17 @@ class FaqIndex:
         self._analysed: dict[FaqEntry, Analysed] = {stored.entry: known[stored.entry] for stored in entries}
         parts = [known[stored.entry] for stored in entries]
 
-        self.speller = Speller([text for part in parts for text in part.grams])
+        spellings = [text for part in parts for text in part.grams]
+        self.speller = Speller(spellings)
         self.phrasings = Phrasings(
             [question for stored in entries for question in stored.entry.questions],
             [Target("entry", stored.id) for stored in entries for _ in stored.entry.questions],
-            np.array([self.speller.join(*row) for part in parts for row in zip(part.vectors, part.grams, strict=True)]),
+            self.speller.join([vector for part in parts for vector in part.vectors], spellings),
         )
-        self.answers = PassageIndex([passage for part in parts for passage in part.passages])
+        self.answers = PassageIndex([passage for part in parts for passage in part.passages], retriever)
         self._ids = np.array(list(self.entries), np.int64)
-        self._answer_owners = np.repeat(self._ids, [len(part.passages) for part in parts])
-        self.visible = lru_cache(maxsize=64)(self._visible)
+        self.answer_owners = np.repeat(self._ids, [len(part.passages) for part in parts])
+        self.visible = remembering(self, FaqIndex._visible, 64)
 
     def prompted(self, key: str, after: Target | None, collections: frozenset[str]) -> StoredEntry | None:
         """Ids are unique only within a source, so a prompt leads to its own source's entry if there is one."""
@@ -98,42 +102,38 @@ class FaqIndex:
         return [stored.id for stored in found if stored]
 
     def shortlist(self, query: Query, matches: Mapping[Target, Match], visible: np.ndarray) -> list[Hit]:
-        bm25 = self.answers.terms.scores(query.terms, query.weights)
-        found = self.answers.search(query, bm25, np.isin(self._answer_owners, visible), BY_ANSWER)
+        bm25 = self.answers.retriever.match(query)
+        found = self.answers.search(query, bm25, np.isin(self.answer_owners, visible), BY_ANSWER)
         matched = {target.id: match for target, match in matches.items() if target.kind == "entry"}
         nearest = list(matched)[:3]
         likeliest = sorted(matched, key=lambda key: -matched[key].ridge)[:BY_PHRASING]
-        ids = np.unique([*self._answer_owners[found], *nearest, *likeliest])
+        ids = np.unique([*self.answer_owners[found], *nearest, *likeliest])
         if not len(ids):
             return []
-        rows = np.flatnonzero(np.isin(self._answer_owners, ids))
+        rows = np.flatnonzero(np.isin(self.answer_owners, ids))
         columns = self.answers.describe(query, bm25, rows).columns
-        first = np.flatnonzero(np.diff(self._answer_owners[rows], prepend=-1))
+        first = np.flatnonzero(np.diff(self.answer_owners[rows], prepend=-1))
         best_of = {"ridge": np.add, "worst_miss": np.minimum}
         columns = {name: best_of.get(name, np.maximum).reduceat(values, first) for name, values in columns.items()}
-        richness = self._richness(likeliest[:5])
+        richness = self._richness({key: matched[key].likes for key in likeliest[:5]})
 
         hits = []
-        for key, features in zip(self._answer_owners[rows][first].tolist(), feature_rows(columns), strict=True):
+        for key, features in zip(self.answer_owners[rows][first].tolist(), feature_rows(columns), strict=True):
             match = matched.get(key) or Match()
             features |= {"phrasing_cosine": features["heading_cosine"]} | match.features | query.features
             features["from_page"] = float(self.entries[key].entry.page is not None)
             if query.context:
                 features["recent"] = query.context.recent.get(Target("entry", key), 0.0)
-            phrasing = match.phrasing or self.entries[key].entry.questions[0]
-            hits.append(Hit(Target("entry", key), features, richness, phrasing))
+            hits.append(Hit(Target("entry", key), features, richness, match.phrasings))
         return hits
 
-    def _richness(self, ids: Sequence[int]) -> float:
+    def _richness(self, likes: Mapping[int, int]) -> float:
         """Judged for the neighbourhood, not the entry, so that no entry gains by its number of phrasings."""
-        entries = [self.entries[key].entry for key in ids]
+        entries = [self.entries[key].entry for key in likes]
         if not entries:
             return 0.0
-        many = (
-            sum(min(len(entry.questions), RICH_PHRASINGS) - 1 for entry in entries)
-            / len(entries)
-            / (RICH_PHRASINGS - 1)
-        )
+        counts = [len(self.entries[key].entry.questions) + max(likes[key] - CHANCE_LIKES, 0) for key in likes]
+        many = sum(min(count, RICH_PHRASINGS) - 1 for count in counts) / len(entries) / (RICH_PHRASINGS - 1)
         telling = sum(len(entry.answer) > TELLING_CHARACTERS for entry in entries) / len(entries)
         return many * (1 - telling / 2)
 

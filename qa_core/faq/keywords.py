@@ -1,13 +1,17 @@
 """The team's vocabulary: its keywords and phrases (Miao et al. 2020), acronyms, synonyms and spellings."""
 
+import math
 import string
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from qa_core.english import FUNCTION_WORDS, background_idf, is_common
+from qa_core.memo import remembering
 from qa_core.search.passages import PassageIndex
 from qa_core.search.query import term_pairs
 from qa_core.text import WORD, Span, hashed, stem, stems
@@ -32,9 +36,8 @@ class Mined:
         self.phrases = _phrases(np.concatenate([np.zeros(2, np.uint32), *(passage.terms for passage in sample)]))
         self._text = "\n".join(passage.content for passage in sample)
         self.defined = list(dict.fromkeys(_definitions(self._text)))
-        self.is_acronym = lru_cache(maxsize=None)(self._is_acronym)
 
-    def _is_acronym(self, function_word: str) -> bool:
+    def is_acronym(self, function_word: str) -> bool:
         """Whether the team mostly writes it in capitals, as with IT or WHO."""
         capitals = self._capitals.count(function_word.upper())
         return capitals > 0 and 4 * capitals >= self._text.count(f" {function_word} ")
@@ -42,6 +45,13 @@ class Mined:
     @cached_property
     def _capitals(self) -> list[str]:
         return [word for word in _CAPITALS.findall(self._text) if word.lower() in FUNCTION_WORDS]
+
+
+class Term(NamedTuple):
+    key: int
+    weight: float
+    is_keyword: bool  # whatever stands beside it
+    is_function_word: bool
 
 
 class Keywords:
@@ -54,43 +64,53 @@ class Keywords:
                 others = (other for other in group if other != term)
                 self._synonyms.setdefault(tuple(stems(term)), {}).update(dict.fromkeys(others))
         self._longest_synonym = max(map(len, self._synonyms), default=0)
+        self._phrases = frozenset[int]().union(*(part.phrases for part in self._mined))
+        self._term = remembering(self, Keywords._look_up, 20_000)
+        self.spans = remembering(self, Keywords._spans, 2_000)
+        self.respell = remembering(self, Keywords._respell, 2_000)
 
     def passages_with(self, terms: np.ndarray) -> np.ndarray:
         return sum((part.index.terms.texts_with(terms) for part in self._mined), np.zeros(len(terms), np.int64))
 
-    def spans(self, text: str) -> list[Span]:
+    def _spans(self, text: str) -> list[Span]:
         """Where the keywords of a text are."""
         found = [(match.span(), term) for match in WORD.finditer(text) for term in stems(match[0])[:1]]
         flags = self.flags([term for _, term in found])
         return [span for (span, _), flag in zip(found, flags, strict=True) if flag]
 
-    def flags(self, terms: Sequence[str]) -> np.ndarray:
+    def flags(self, terms: Sequence[str]) -> list[bool]:
         """Which of a run of stems are commoner here than elsewhere, part of a phrase, or a synonym."""
-        keys = hashed(terms)
-        counts = self.passages_with(keys)
-        diff_idf = np.array([background_idf(term) for term in terms]) - np.log(max(self._size, 1) / (counts + 1))
-        flags = (counts > 0) & (diff_idf >= MIN_DIFF_IDF)
-        for at, pair in enumerate(term_pairs(keys).tolist()):
-            if any(pair in part.phrases for part in self._mined):
-                flags[at : at + 2] = True
+        known = list(map(self._term, terms))
+        flags = [term.is_keyword for term in known]
+        for at, (first, second) in enumerate(pairwise(known)):
+            if (first.key << 32 | second.key) in self._phrases:
+                flags[at] = flags[at + 1] = True
         for start, end in self._synonym_runs(terms):
-            flags[start:end] = True
-        flags |= np.array([term in FUNCTION_WORDS for term in terms], bool)  # one that stays is an acronym
-        return flags & np.array([not self.is_function_word(term) for term in terms], bool)
+            flags[start:end] = [True] * (end - start)
+        return [flag and not term.is_function_word for flag, term in zip(flags, known, strict=True)]
 
     def weights(self, terms: Sequence[str]) -> np.ndarray:
         """How much each of a run of stems counts in retrieval."""
-        counts = self.passages_with(hashed(terms))
-        # The added passages keep a tiny FAQ from making every word that it has look worthless.
-        idf = np.log(1 + (self._size + 10 - counts) / (np.maximum(counts, 1) + 0.5))
-        damping = [FUNCTION_WORD_WEIGHT if self.is_function_word(term) else 1 for term in terms]
-        return idf * damping * np.where(self.flags(terms), KEYWORD_WEIGHT, 1)
+        flagged = zip(map(self._term, terms), self.flags(terms), strict=True)
+        return np.array([term.weight * (KEYWORD_WEIGHT if flag else 1) for term, flag in flagged])
 
     def is_function_word(self, term: str) -> bool:
-        return term in FUNCTION_WORDS and not any(part.is_acronym(term) for part in self._mined)
+        return self._term(term).is_function_word
+
+    def _look_up(self, term: str) -> Term:
+        key = hashed([term])
+        count = int(self.passages_with(key)[0])
+        is_function_word = term in FUNCTION_WORDS and not any(part.is_acronym(term) for part in self._mined)
+        diff_idf = background_idf(term) - math.log(max(self._size, 1) / (count + 1))
+        # The added passages keep a tiny FAQ from making every word that it has look worthless.
+        idf = math.log(1 + (self._size + 10 - count) / (max(count, 1) + 0.5))
+        is_keyword = (count > 0 and diff_idf >= MIN_DIFF_IDF) or term in FUNCTION_WORDS  # then it is an acronym
+        return Term(int(key[0]), idf * (FUNCTION_WORD_WEIGHT if is_function_word else 1), is_keyword, is_function_word)
 
     def rewordings(self, text: str) -> list[str]:
         """The text with a term swapped for a synonym that the team's own text uses."""
+        if not any(self._synonym_runs(stems(text))):
+            return []
         found = [(match.span(), term) for match in WORD.finditer(text) for term in stems(match[0])]
         terms = [term for _, term in found]
         options = []
@@ -102,7 +122,7 @@ class Keywords:
                     options.append((-uses.min(), text[: found[start][0][0]] + other + text[found[end - 1][0][1] :]))
         return [reworded for _, reworded in sorted(options)[:MAX_REWORDINGS]]
 
-    def respell(self, word: str) -> str:
+    def _respell(self, word: str) -> str:
         """For a word that neither the team nor English has, the team's commonest that is one slip away."""
         typed = word.lower()
         if not (4 <= len(typed) <= 20 and typed.isascii() and typed.isalpha()) or word.isupper() or is_common(typed):

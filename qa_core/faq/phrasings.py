@@ -3,23 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from qa_core.runtime.encoder import unit
+from qa_core.faq.spelling import SPELLING_SHARE, Speller, grams
 from qa_core.search.query import Query, Target
 from qa_core.search.ridge import neighbour_weights
 from qa_core.search.terms import largest
-from qa_core.text import hashed, words
 
 NEIGHBOURS = 96
 MOST_A_TARGET = 16  # so that an entry with a hundred phrasings cannot fill the neighbourhood
-SPELLING_SHARE = 0.3
-SPELLING_WIDTH = 1024
-GRAM_BUCKETS = 2**18
 DISLIKE = -0.3  # a thumbs-down in the regression, where a phrasing is 1
 ALIKE = 0.45  # a vote on a question less similar than this says nothing
+SAME = 0.75  # and past this, it was nearly the same question
+MOST_SUPPORT = 0.9  # so that a thumbs-down on the very same question always counts
 
 
 @dataclass(frozen=True)
@@ -35,32 +33,10 @@ class Lesson:
 @dataclass
 class Match:
     features: dict[str, float] = field(default_factory=dict)
-    phrasing: str = ""  # the nearest of the editors'
+    phrasings: list[str] = field(default_factory=list)  # the editors', nearest first
     ridge: float = 0.0  # with all that votes taught
+    likes: int = 0  # among the neighbours
     sway: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # of each voter
-
-
-@lru_cache(maxsize=50_000)
-def _word_grams(word: str) -> np.ndarray:
-    padded = f" {word} "
-    return hashed(padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1))
-
-
-def grams(text: str) -> np.ndarray:
-    return np.unique(np.concatenate([np.empty(0, np.uint32), *map(_word_grams, words(text))]))
-
-
-class Speller:
-    """Joins a text's vector to the TF-IDF of its character n-grams, hashed with signs to a fixed width."""
-
-    def __init__(self, texts: Sequence[np.ndarray]) -> None:
-        counts = np.bincount(np.concatenate([np.empty(0, np.uint32), *texts]) % GRAM_BUCKETS, minlength=GRAM_BUCKETS)
-        self._idf = (np.log((len(texts) + 1) / (np.maximum(counts, 1) + 1)) + 1).astype(np.float32)
-
-    def join(self, vector: np.ndarray, text: np.ndarray) -> np.ndarray:
-        signed = self._idf[text % GRAM_BUCKETS] * np.where(text >> 31, -1, 1)
-        spelling = unit(np.bincount((text >> 18) % SPELLING_WIDTH, signed, SPELLING_WIDTH))
-        return np.concatenate([vector * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5])
 
 
 @dataclass(frozen=True)
@@ -92,20 +68,20 @@ def match_phrasings(
     query: Query, speller: Speller, written: tuple[Phrasings, np.ndarray], learned: tuple[Phrasings, np.ndarray]
 ) -> dict[Target, Match]:
     """Each set of phrasings comes with the rows of it that may be used."""
-    asked, width = speller.join(query.vector, grams(query.text)), len(query.vector)
+    asked, width = speller.join([query.vector], [grams(query.text)])[0], len(query.vector)
     matches: dict[Target, Match] = defaultdict(Match)
     own = _spread(_nearest(asked, *written))
     for (similarity, store, row), weight in zip(own, _weights(own), strict=True):
         match = matches[store.targets[row]]
         match.ridge += weight
-        if not match.phrasing:
+        if not match.phrasings:
             spelling = float(store.rows[row, width:] @ asked[width:])
-            match.phrasing = store.texts[row]
             match.features = {
                 "phrasing_cosine": (similarity - spelling) / (1 - SPELLING_SHARE),
                 "phrasing_spelling": spelling / SPELLING_SHARE,
                 "phrasing_near": 2 * max(similarity, 0) ** 2,  # tells a near copy from one on the same subject
             }
+        match.phrasings.append(store.texts[row])
         match.features["phrasing_ridge"] = match.ridge
     if taught := _nearest(asked, *learned):
         _add_lessons(matches, _spread(sorted(own + taught, key=lambda near: -near[0])))
@@ -116,15 +92,30 @@ def _add_lessons(matches: dict[Target, Match], near: Sequence[Neighbour]) -> Non
     """What votes change is a feature of its own: at full weight, they would draw questions from unvoted entries."""
     for match in matches.values():
         match.ridge = 0.0
+    support: dict[Target, float] = {}  # the similarity of its nearest phrasing or thumbs-up
+    for similarity, store, row in near:
+        if not store.lessons or store.lessons[row].liked:
+            support.setdefault(store.targets[row], min(max(similarity, ALIKE), MOST_SUPPORT))
     for (similarity, store, row), weight in zip(near, _weights(near), strict=True):
         match, lesson = matches[store.targets[row]], store.lessons[row] if store.lessons else None
         match.ridge += weight * (DISLIKE if lesson and not lesson.liked else 1)
-        if lesson:
-            name, closeness = "liked" if lesson.liked else "disliked", (max(similarity - ALIKE, 0) / (1 - ALIKE)) ** 2
-            match.features[name] = max(match.features.get(name, 0.0), closeness)
-            match.sway[lesson.user] = max(match.sway[lesson.user], closeness)
+        if lesson is None:
+            continue
+        closeness = _beyond(ALIKE, similarity)
+        if lesson.liked:
+            said = {"liked": closeness, "repeated": _beyond(SAME, similarity)}
+        else:
+            # An answer is also voted down for its neighbours' questions, which must not cost it its own.
+            said = {"disliked": _beyond(support.get(lesson.target, ALIKE), similarity)}
+        match.features |= {name: max(match.features.get(name, 0.0), value) for name, value in said.items()}
+        match.likes += lesson.liked
+        match.sway[lesson.user] = max(match.sway[lesson.user], closeness)
     for match in matches.values():
         match.features["learned_ridge"] = match.ridge - match.features.get("phrasing_ridge", 0.0)
+
+
+def _beyond(least: float, similarity: float) -> float:
+    return (max(similarity - least, 0) / (1 - least)) ** 2
 
 
 def _nearest(asked: np.ndarray, store: Phrasings, allowed: np.ndarray) -> list[Neighbour]:

@@ -20,7 +20,8 @@ from qa_core.search.snapshot import Snapshot
 
 UNANSWERABLE_EVERY, UNANSWERABLE_WEIGHT = 4, 0.5  # these are nearer misses than real ones, so they count less
 LOUDEST_QUESTIONS, LOUDEST_SHARE = 8, 0.05  # one person counts for the larger of these at most
-RANKING_PULL, CONFIDENCE_PULL = 3.0, 1.0
+# In questions. Fitted freely to a few dozen, the confidence turns timid, and far fewer questions get an answer.
+RANKING_PULL, CONFIDENCE_PULL = 3.0, 30.0
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qa_core.content import digest
-from qa_core.faq.index import FaqIndex, matcher_text
+from qa_core.faq.index import FaqIndex, plain_answer
 from qa_core.faq.phrasings import Lesson
 from qa_core.learning.examples import Example, teachable, wording
 from qa_core.search.query import Target
@@ -34,7 +34,9 @@ class Split:
         for stored in snapshot.faq.entries.values():
             questions = tuple(question for question in stored.entry.questions if wording(question) not in held)
             entries.append(replace(stored, entry=replace(stored.entry, questions=questions)))
-        reduced = replace(snapshot, faq=FaqIndex(entries, snapshot.vectors, snapshot.faq))
+        reduced = replace(
+            snapshot, faq=FaqIndex(entries, snapshot.vectors, snapshot.models.settings.retriever, snapshot.faq)
+        )
         return reduced.taught([lesson for lesson in lessons if wording(lesson.question) not in held])
 
 
@@ -62,7 +64,7 @@ def _probes(snapshot: Snapshot, voted: set[Target]) -> list[Example]:
     probes = []
     for target in random.Random(0).sample(targets, min(PROBES, len(targets))):
         if target.kind == "entry":
-            text = matcher_text("", snapshot.faq.entries[target.id].entry)
+            text = plain_answer(snapshot.faq.entries[target.id].entry)
         else:
             text = snapshot.documents[target.id].indexed.passage.text
         longest = max((text[start:end].split() for start, end in sentence_spans(text)), key=len, default=[])

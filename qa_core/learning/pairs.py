@@ -1,15 +1,17 @@
-"""What Keyword-BERT learns from: a question with its entry, and the negatives of Miao et al. (2020)."""
+"""What a matcher learns from: a question with its entry, and the negatives of Miao et al. (2020)."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
-from qa_core.faq.index import matcher_text
+import numpy as np
+
+from qa_core.faq.matcher import Shortlisted
 from qa_core.learning.pool import HARDEST, Pool
 from qa_core.learning.recipe import Negatives
 from qa_core.search.query import Target
 from qa_core.text import stems
 
-Pair = tuple[str, str]
+Pair = tuple[str, Shortlisted]
 
 MOST_SIMILARITY, LEAST_KEYWORD_DIFFERENCE = 0.6, 0.2
 REPLACED_SHARE = 0.25  # of the questions get a copy with one entity replaced
@@ -17,7 +19,7 @@ REPLACED_SHARE = 0.25  # of the questions get a copy with one entity replaced
 
 class PairMaker:
     def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+        self._pool, self._overlapping = pool, cache(self._search_overlapping)
         self.anchors = [row for row in pool.anchors if self._phrasings(row, pool.texts[row].target)]
 
     def contest(self, row: int, kind: Negatives) -> list[Pair]:
@@ -33,6 +35,10 @@ class PairMaker:
 
     def keyword_overlap(self, row: int) -> int | None:
         """A text that a search with the question finds, but not too well, and whose keywords differ enough."""
+        options = self._overlapping(row)
+        return self._pool.random.choice(options) if options else None
+
+    def _search_overlapping(self, row: int) -> list[int]:
         pool = self._pool
         options: list[int] = []
         scores, own = pool.bm25(row), self._keywords(row)
@@ -42,7 +48,7 @@ class PairMaker:
             theirs = self._keywords(other)
             if len(own ^ theirs) > LEAST_KEYWORD_DIFFERENCE * len(own & theirs):
                 options.append(other)
-        return pool.random.choice(options) if options else None
+        return options
 
     def entity_replaced(self, row: int) -> str | None:
         """The question, with a keyword that its entry has too swapped for one of that shape which the entry lacks."""
@@ -73,13 +79,15 @@ class PairMaker:
         return {term for term, flag in zip(terms, self._pool.snapshot.keywords.flags(terms), strict=True) if flag}
 
     def _phrasings(self, row: int, target: Target) -> list[int]:
-        rows = self._pool.rows_of[target] if target.kind == "entry" else []
-        return [other for other in rows if other != row and self._pool.texts[other].is_question]
-
-    def _as_served(self, row: int, target: Target) -> str:
+        """The editors' own, as only those are set against a question when answering."""
         pool = self._pool
-        phrasing = pool.texts[pool.nearest(row, self._phrasings(row, target))].words
-        return matcher_text(phrasing, pool.snapshot.faq.entries[target.id].entry)
+        written = pool.snapshot.faq.entries[target.id].entry.questions if target.kind == "entry" else ()
+        return [other for other in pool.rows_of[target] if other != row and pool.texts[other].words in written]
+
+    def _as_served(self, row: int, target: Target) -> Shortlisted:
+        pool, rows = self._pool, self._phrasings(row, target)
+        nearest_first = np.array(rows)[np.argsort(-(pool.vectors[rows] @ pool.vectors[row]))]
+        return Shortlisted([pool.texts[at].words for at in nearest_first], pool.snapshot.faq.entries[target.id].entry)
 
 
 def _shape(word: str, position: int) -> str:

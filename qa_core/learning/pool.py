@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from qa_core.dialogue.readings import make_query
-from qa_core.faq.index import entry_passages, matcher_text
+from qa_core.faq.index import entry_passages, plain_answer
 from qa_core.learning.examples import Example, answer_key, wording
 from qa_core.learning.recipe import Negatives
 from qa_core.runtime.encoder import unit
@@ -133,7 +133,7 @@ class Pool:
         if target.kind == "entry":
             entry = self.snapshot.faq.entries[target.id].entry
             yield Text(entry.questions[0], target)
-            if len(stems(answer := matcher_text("", entry))) >= LEAST_ANSWER_WORDS:
+            if len(stems(answer := plain_answer(entry))) >= LEAST_ANSWER_WORDS:
                 yield Text(answer, target, is_question=False)
         else:
             passage = self.snapshot.documents[target.id].indexed.passage

@@ -26,4 +26,4 @@ def previous_version(kb: KnowledgeBase) -> int:
         if live is None:
             raise ThreadQAError("The models are as they ship, so there is nothing to roll back. See `threadqa models`.")
         earlier = (row for row in model_versions.versions(session) if row.id < live.id)
-        return next((row.id for row in earlier if row.kept and row.base == live.base), SHIPPED)
+        return next((row.id for row in earlier if row.kept and row.parts and row.suits(kb.settings)), SHIPPED)

@@ -1,4 +1,4 @@
-"""The training loop and its losses, for any torch model that scores candidates."""
+"""The training loop and its losses, for any torch model that scores candidates or spans."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,9 +17,12 @@ from qa_core.progress import Progress
 
 Batch = TypeVar("Batch")
 Loaded = TypeVar("Loaded")
+Inputs = Mapping[str, np.ndarray]  # of one text or pair, each 1 x tokens
+Contest = Sequence[Inputs]  # the right pair first
 
 WARM_UP = 0.1  # of the steps
 HINGE_MARGIN, HINGE_RIVALS = 3.0, 16
+LEVEL_SHARE = 0.3
 CHUNK = 16  # texts of like length that are padded together
 
 
@@ -49,7 +52,7 @@ def pretrained(load: Callable[[str], Loaded], name: str) -> Loaded:
 
 def freeze_below(transformer: nn.Module, trained_layers: int) -> None:
     """The embeddings and lower layers then cost a third as much, and keep what they know of the language."""
-    transformer.requires_grad_(False)
+    transformer.eval().requires_grad_(False)  # and no dropout: on a CPU it costs more than it gains
     layers = max((part for part in transformer.modules() if isinstance(part, nn.ModuleList)), key=len)
     layers[-trained_layers:].requires_grad_(True)
 
@@ -63,8 +66,8 @@ def optimise(
     progress: Progress,
     task: str,
 ) -> None:
-    """`rates` gives the peak learning rate of each part. Dropout stays off: on a CPU it costs more than it gains."""
-    model.to(device()).eval()
+    """`rates` gives the peak learning rate of each part."""
+    model.to(device())
     groups = [
         {"params": [weight for weight in part.parameters() if weight.requires_grad], "lr": rate}
         for part, rate in rates.items()
@@ -96,17 +99,45 @@ def ranking_loss(name: LossName, scores: Tensor, right: Tensor, wrong: Tensor) -
     return ((losses * right).sum(1) / right.sum(1).clamp(min=1)).mean()
 
 
-def in_chunks(
-    run: Callable[[dict[str, Tensor]], Tensor], inputs: Sequence[Mapping[str, np.ndarray]], padding: Mapping[str, int]
+def contest_loss(
+    model: nn.Module,
+    padding: Mapping[str, int],
+    name: LossName,
+    contests: Sequence[Contest],
+    *,
+    scale: float = 1.0,
+    as_odds: bool = False,
 ) -> Tensor:
-    """The output for each input, with little work spent on padding. `padding` names the inputs and fills them."""
+    """Each right pair must outscore its rivals. `as_odds` also sets the level of a new model's scores."""
+    logits = scale * in_chunks(lambda chunk: model(**chunk)[0], [pair for each in contests for pair in each], padding)
+    sizes = torch.tensor([len(contest) for contest in contests], device=logits.device)
+    scores = nn.utils.rnn.pad_sequence(logits.split(sizes.tolist()), batch_first=True)
+    places = torch.arange(scores.shape[1], device=logits.device).expand_as(scores)
+    right, present = places == 0, places < sizes[:, None]
+    loss = ranking_loss(name, scores, right, present & ~right)
+    if as_odds:
+        loss = loss + LEVEL_SHARE * nn.functional.binary_cross_entropy_with_logits(logits, right[present].float())
+    return loss
+
+
+def span_loss(starts: Tensor, ends: Tensor, answers: Sequence[tuple[int, int]]) -> Tensor:
+    """For each text, minus the log chance of its answer's first and last token."""
+    places = torch.tensor(answers, device=starts.device)
+    return nn.functional.cross_entropy(torch.stack([starts, ends], -1), places, reduction="none").sum(1)
+
+
+def padded(inputs: Sequence[Inputs], padding: Mapping[str, int]) -> dict[str, Tensor]:
+    """One batch. `padding` names the inputs and fills them."""
+    return {
+        name: nn.utils.rnn.pad_sequence([torch.from_numpy(each[name][0]) for each in inputs], True, filler).to(device())
+        for name, filler in padding.items()
+    }
+
+
+def in_chunks(
+    run: Callable[[dict[str, Tensor]], Tensor], inputs: Sequence[Inputs], padding: Mapping[str, int]
+) -> Tensor:
+    """The output for each input, with little work spent on padding."""
     order = sorted(range(len(inputs)), key=lambda at: next(iter(inputs[at].values())).size)
-    outputs = []
-    for start in range(0, len(order), CHUNK):
-        chunk = [inputs[at] for at in order[start : start + CHUNK]]
-        padded = {
-            name: nn.utils.rnn.pad_sequence([torch.from_numpy(each[name].ravel()) for each in chunk], True, filler)
-            for name, filler in padding.items()
-        }
-        outputs.append(run({name: values.to(device()) for name, values in padded.items()}))
-    return torch.cat(outputs)[np.argsort(order)]
+    chunks = ([inputs[at] for at in order[start : start + CHUNK]] for start in range(0, len(order), CHUNK))
+    return torch.cat([run(padded(chunk, padding)) for chunk in chunks])[np.argsort(order)]

@@ -2,25 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from qa_core.engine import KnowledgeBase
 from qa_core.errors import ThreadQAError
-from qa_core.faq.phrasings import Lesson
-from qa_core.learning.exam import Question, paper, refitted, sit
-from qa_core.learning.examples import gather_examples
 from qa_core.learning.gate import Sitting, objection
-from qa_core.learning.holdout import Split, split
-from qa_core.learning.lessons import contributors, current_lessons
-from qa_core.learning.pool import Pool
+from qa_core.learning.lessons import contributors
 from qa_core.learning.recipe import Recipe
-from qa_core.runtime.models import Models, Trained
-from qa_core.search.snapshot import Snapshot
+from qa_core.learning.trial import Trial
+from qa_core.methods.catalogue import METHODS, alternatives
+from qa_core.methods.material import Material
+from qa_core.methods.reading_data import ReadingExample
+from qa_core.runtime.models import Trained
 from qa_core.store import model_versions
 from qa_core.store.base import now
 from qa_core.store.model_versions import VersionRow
 
-LEAST_TRAINING, LEAST_EXAMINED = 50, 20
-PART_NAMES = {"encoder": "the encoder", "matcher": "Keyword-BERT", "weights": "the weights"}
+DEFAULT_PARTS = {"encoder": "the encoder", "matcher": "Keyword-BERT", "weights": "the weights"}
+UNTESTED = Sitting([], [])
 
 
 @dataclass(frozen=True)
@@ -37,122 +36,139 @@ class Contender:
 
     @property
     def parts(self) -> list[str]:
-        return [part for part in PART_NAMES if getattr(self.trained, part)]
+        tuned = [part for part in DEFAULT_PARTS if getattr(self.trained, part) and part not in self.trained.methods]
+        return [*self.trained.methods.values(), *tuned]
 
     @property
-    def standing(self) -> tuple[bool, float]:
-        return self.objection is None, self.sitting.merit
+    def standing(self) -> tuple[int, bool, float]:
+        """The methods that the team chose come before a better score."""
+        return len(self.trained.methods), self.objection is None, self.sitting.merit
 
 
-def train(kb: KnowledgeBase, recipe: Recipe | None = None) -> Outcome:
+def check_reading(kb: KnowledgeBase, has_examples: bool) -> None:
+    """So that nobody waits out a training which cannot do what they meant."""
+    name = kb.settings.reading
+    if has_examples and name not in METHODS:
+        raise ThreadQAError(
+            f"The default reader is not trained. Set THREADQA_READING to one of {', '.join(alternatives('reading'))}."
+        )
+    if name in METHODS and not has_examples and not model_versions.kept_reader(kb.database, kb.settings):
+        raise ThreadQAError(f"{name} learns from marked answers. Add --reading with a SQuAD, QuAC or CoQA file.")
+
+
+def train(kb: KnowledgeBase, recipe: Recipe | None = None, reading: Sequence[ReadingExample] = ()) -> Outcome:
     """Nothing changes but in the last transaction, so it may be interrupted at any time."""
     with kb.database.lock("train", wait=False) as ours:
         if not ours:
             raise ThreadQAError("Another training is running on this database. Wait for it; see `threadqa models`.")
         try:
-            return _train(kb, recipe or Recipe())
+            return Training(kb, recipe or Recipe(), reading).run()
         finally:
             with kb.database.write() as session:
                 model_versions.discard_stray_vectors(session)
 
 
-def _train(kb: KnowledgeBase, recipe: Recipe) -> Outcome:
-    started = now()
-    with kb.database.read() as session:
-        people, lessons = contributors(session), current_lessons(session)
-        live = model_versions.live_version(session, kb.settings)
-    shipped = Snapshot.load(kb.database, Models(kb.settings, progress=kb.progress), kb.progress)
-    taught = shipped.taught(lessons)
-    held = split(gather_examples(taught, kb.progress), shipped, live.exam_share if live else 1.0)
-    pool = Pool(held.training, shipped)
-    examined = sum(bool(example.right) for example in held.exam)
-    if len(pool.anchors) < LEAST_TRAINING or examined < LEAST_EXAMINED:
-        return Outcome(
-            f"Too little to train on, so nothing changed: {len(pool.anchors)} questions to learn from and {examined} "
-            f"to test with, where {LEAST_TRAINING} and {LEAST_EXAMINED} are needed. That takes about 120 thumbs-up or "
-            "extra phrasings in the FAQ. Votes take effect at once even without training."
-        )
+class Training:
+    def __init__(self, kb: KnowledgeBase, recipe: Recipe, reading: Sequence[ReadingExample]) -> None:
+        self._kb, self._recipe, self._reading, self._started = kb, recipe, reading, now()
+        with kb.database.read() as session:
+            self._people, live = contributors(session), model_versions.live_version(session, kb.settings)
+        self.trial = Trial(kb, kb.settings, live.exam_share if live else 1.0)
+        self._live = UNTESTED
 
-    trial = Trial(kb, shipped, taught.learned.lessons, held)
-    contenders = trial.contenders(pool, recipe)
-    best = max(contenders, key=lambda contender: contender.standing)
-    figures = {
-        "votes": len(taught.learned.lessons),
-        "trained_on": len(pool.anchors),
-        "held_out": examined,
-        "recipe": vars(recipe),
-        "before": trial.live.figures(),
-        "after": best.sitting.figures(),
-        "tried": [{"parts": each.parts, "objection": each.objection} | each.sitting.figures() for each in contenders],
-    }
-    base = model_versions.base_identity(kb.settings)
-    row = VersionRow(created_at=started, base=base, parts=[], figures=figures, exam_share=held.exam_share)
-    return _conclude(kb, row, best, trial.snapshot(best.trained).taught(lessons), people)
-
-
-class Trial:
-    """Tries trained parts against the live models, in the int8 form that would serve."""
-
-    def __init__(self, kb: KnowledgeBase, shipped: Snapshot, lessons: Sequence[Lesson], held: Split) -> None:
-        self._kb, self._shipped, self._lessons, self.held = kb, shipped, lessons, held
-        self._loaded: dict[bytes | None, Snapshot] = {None: shipped}
-        self._exam = paper(held.exam)
-        live = model_versions.live_trained(kb.database, kb.settings) or Trained()
-        self.live = self._sit(self.without_held_out(live), "Testing the live models")
-
-    def contenders(self, pool: Pool, recipe: Recipe) -> list[Contender]:
-        """Each part joins the best so far, so one that does not help is left out."""
+    def run(self) -> Outcome:
+        trial, kb = self.trial, self._kb
+        if trial.shortage and not self._reading:
+            return Outcome(
+                f"Too little to train on, so nothing changed: {trial.shortage} "
+                "Votes take effect at once even without training."
+            )
         from qa_core.learning.trainer import set_up
+
+        set_up(trial.shipped.models.threads)
+        live = model_versions.live_trained(kb.database, kb.settings) or Trained()
+        if trial.shortage:
+            untested = Contender(self._with_methods(live), UNTESTED, "there are too few votes to test it on")
+            return self._conclude(untested, [])
+        self._live = trial.examine(live, "the live models")
+        tried = self.contenders()
+        return self._conclude(max(tried, key=lambda contender: contender.standing), tried)
+
+    def contenders(self) -> list[Contender]:
+        """Each part joins the best so far, so one that does not help is left out."""
         from qa_core.learning.tune_encoder import tune_encoder
         from qa_core.learning.tune_matcher import tune_matcher
 
-        set_up(self._shipped.models.threads)
-        names, progress = self._kb.settings.model_names(), self._kb.progress
-        tried = [self.judge(Trained(), "the weights")]
-        tried.append(self.judge(Trained(tune_encoder(pool, names["encoder"], recipe, progress)), "the encoder"))
-        if "matcher" in names and (matcher := tune_matcher(pool, names["matcher"], recipe, progress)):
-            best = max(tried, key=lambda contender: contender.standing)
-            tried.append(self.judge(Trained(best.trained.encoder, matcher), "Keyword-BERT"))
+        names, chosen, progress = self._kb.settings.model_names(), self._kb.settings.methods(), self._kb.progress
+        pool, base = self.trial.pool(), Trained(methods={stage: chosen[stage] for stage in {"retriever"} & set(chosen)})
+
+        def best() -> Trained:
+            return max(tried, key=lambda contender: contender.standing).trained
+
+        tried = [self._judge(base, "the weights")]
+        encoder = tune_encoder(pool, names["encoder"], self._recipe, progress)
+        tried.append(self._judge(replace(base, encoder=encoder), "the encoder"))
+        wanted = "matcher" in names and "matcher" not in chosen
+        if wanted and (matcher := tune_matcher(pool, names["matcher"], self._recipe, progress)):
+            tried.append(self._judge(replace(best(), matcher=matcher), "Keyword-BERT"))
+        if chosen != base.methods and (trained := self._with_methods(best())).methods != base.methods:
+            tried.append(self._judge(trained, " and ".join(trained.methods.values())))
         return tried
 
-    def judge(self, trained: Trained, name: str) -> Contender:
-        snapshot = self.without_held_out(trained)
-        marks = sit(paper(self.held.tuning), snapshot, self._kb.progress, f"Calibrating {name}")
-        trained = replace(trained, weights=refitted(marks, self._shipped.models.weights))
-        sitting = self._sit(replace(snapshot, models=Models(self._kb.settings, trained)), f"Testing {name}")
-        return Contender(trained, sitting, objection(sitting, self.live, self._kb.settings.precision))
+    def _with_methods(self, trained: Trained) -> Trained:
+        """With each chosen method that there is enough to train. A reader is kept until it is given new files."""
+        kb = self._kb
+        material = Material(self.trial.pool(trained), self._reading, self._recipe, kb.progress)
+        for stage, name in kb.settings.methods().items():
+            if stage == "reading":
+                made = (
+                    METHODS[name].train(material)
+                    if self._reading
+                    else model_versions.kept_reader(kb.database, kb.settings)
+                )
+            else:
+                made = METHODS[name].train(material) if METHODS[name].learns and not self.trial.shortage else None
+            if made:
+                trained = trained.using(name, made)
+        return trained
 
-    def snapshot(self, trained: Trained) -> Snapshot:
-        """Loading it stores its vectors, so no server has to make them."""
-        models = Models(self._kb.settings, trained)
-        if trained.encoder not in self._loaded:
-            self._loaded[trained.encoder] = Snapshot.load(self._kb.database, models, self._kb.progress)
-        return replace(self._loaded[trained.encoder], models=models)
+    def _judge(self, trained: Trained, name: str) -> Contender:
+        trained = self.trial.calibrated(trained, name)
+        sitting = self.trial.examine(trained, name)
+        return Contender(trained, sitting, objection(sitting, self._live, self._kb.settings.precision))
 
-    def without_held_out(self, trained: Trained) -> Snapshot:
-        return self.held.without_held_out(self.snapshot(trained), self._lessons)
+    def _figures(self, best: Contender, tried: Sequence[Contender]) -> dict[str, Any]:
+        return {
+            "votes": len(self.trial.lessons),
+            "trained_on": self.trial.trained_on,
+            "held_out": len(best.sitting.answerable),
+            "recipe": vars(self._recipe),
+            "before": self._live.figures(),
+            "after": best.sitting.figures(),
+            "tried": [{"parts": each.parts, "objection": each.objection} | each.sitting.figures() for each in tried],
+        }
 
-    def _sit(self, snapshot: Snapshot, task: str) -> Sitting:
-        probes = [Question(example, 1.0) for example in self.held.probes]
-        marks = sit(self._exam + probes, snapshot, self._kb.progress, task)
-        unvoted = [mark for mark in marks if (right := mark.question.example.right) and not right & self.held.voted]
-        return Sitting(marks[: len(self._exam)], unvoted)
-
-
-def _conclude(kb: KnowledgeBase, row: VersionRow, best: Contender, snapshot: Snapshot, people: set[str]) -> Outcome:
-    with kb.database.write() as session:
-        erased = None if people <= contributors(session) else "somebody's votes were erased while it ran"
-        if reason := best.objection or erased:
-            row.verdict = f"Turned down: {reason}."
+    def _conclude(self, best: Contender, tried: Sequence[Contender]) -> Outcome:
+        kb, trained = self._kb, best.trained
+        encoder = self.trial.snapshot(trained).taught(self.trial.lessons).models.encoder
+        row = VersionRow(created_at=self._started, parts=[], figures=self._figures(best, tried))
+        row.base, row.exam_share = model_versions.base_identity(kb.settings), self.trial.held.exam_share
+        with kb.database.write() as session:
+            erased = None if self._people <= contributors(session) else "somebody's votes were erased while it ran"
+            reason = erased or best.objection
+            names = ", ".join(DEFAULT_PARTS.get(part, part) for part in best.parts)
+            row.verdict = f"Turned down: {reason}." if reason else f"Went live: {names}."
+            # A method that the team asked for is kept even if it loses, so that they can still try it.
+            if not reason or (not erased and any(METHODS[name].learns for name in trained.methods.values())):
+                row.trained, row.kept, row.people = trained, True, sorted(self._people)
+                row.encoder_name = encoder.name if trained.encoder else None
             session.add(row)
-            return Outcome(f"Kept the live models. The new one was turned down: {reason}.", row)
-        trained = best.trained
-        row.parts, row.kept, row.people = best.parts, True, sorted(people)
-        row.encoder, row.matcher, row.weights = trained.encoder, trained.matcher, trained.weights
-        row.encoder_name = snapshot.models.encoder.name if trained.encoder else None
-        row.verdict = f"Went live: {', '.join(PART_NAMES[part] for part in best.parts)}."
-        session.add(row)
-        session.flush()
-        model_versions.switch_to(session, row)
-        model_versions.discard_old_versions(session)
-    return Outcome(f"Version {row.id} is live. Running servers switch to it by themselves.", row)
+            session.flush()
+            if not reason:
+                row.parts = best.parts
+                model_versions.switch_to(session, row)
+            model_versions.discard_old_versions(session)
+        if not reason:
+            return Outcome(f"Version {row.id} is live. Running servers switch to it by themselves.", row)
+        anyway = f" To use it all the same, run `threadqa models use {row.id}`." if row.kept else ""
+        return Outcome(f"Kept the live models. The new one was turned down: {reason}.{anyway}", row)

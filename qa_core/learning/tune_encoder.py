@@ -59,7 +59,9 @@ def _inputs(pool: Pool, model: Any, tokenizer: Tokenizer) -> list[dict[str, np.n
         (model.prompts.get("query" if text.is_question else "document") or "") + text.words for text in pool.texts
     ]
     encodings = map(tokenizer.encode, prompted)
-    return [{"input_ids": np.array(each.ids), "attention_mask": np.array(each.attention_mask)} for each in encodings]
+    return [
+        {"input_ids": np.array([each.ids]), "attention_mask": np.array([each.attention_mask])} for each in encodings
+    ]
 
 
 def _batches(pool: Pool, recipe: Recipe) -> Iterator[list[int]]:

@@ -1,22 +1,19 @@
 """Fine-tuning Keyword-BERT: a question's own entry must outscore its rivals."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from qa_core.faq.keyword_bert import KeywordBert
 from qa_core.faq.matcher import matcher_inputs
 from qa_core.learning.pairs import PairMaker
 from qa_core.learning.pool import Pool
 from qa_core.learning.recipe import Recipe
-from qa_core.learning.trainer import freeze_below, in_chunks, optimise, pretrained, ranking_loss
+from qa_core.learning.trainer import Contest, contest_loss, freeze_below, optimise, pretrained
 from qa_core.progress import Progress
 from qa_core.runtime.export import export_matcher, load_reranker, load_tokenizer
-
-Contest = list[dict[str, np.ndarray]]  # the right pair first
 
 LAYERS = 3
 RATE, FUSION_RATE = 1e-4, 1e-3
@@ -37,22 +34,19 @@ def tune_matcher(pool: Pool, name: str, recipe: Recipe, progress: Progress) -> b
 
     def contest(row: int) -> Contest:
         return [
-            matcher_inputs(tokenizer, question, " ".join(entry.split()[:ENTRY_WORDS]), pool.snapshot.keywords.spans)
+            matcher_inputs(tokenizer, question, _opening(entry.text), pool.snapshot.keywords.spans)
             for question, entry in maker.contest(row, recipe.negatives)
         ]
 
-    def loss(contests: list[Contest]) -> Tensor:
-        pairs = [pair for contest in contests for pair in contest]
-        padding = {"ids": model.reranker.config.pad_token_id, "types": 0, "sides": -1, "keywords": 0}
-        logits = in_chunks(lambda chunk: model(**chunk)[0], pairs, padding)
-        sizes = torch.tensor([len(contest) for contest in contests], device=logits.device)
-        scores = torch.nn.utils.rnn.pad_sequence(logits.split(sizes.tolist()), batch_first=True)
-        places = torch.arange(scores.shape[1], device=logits.device).expand_as(scores)
-        return ranking_loss(recipe.loss, SCALE * scores, places == 0, (places > 0) & (places < sizes[:, None]))
-
+    padding = {"ids": model.reranker.config.pad_token_id, "types": 0, "sides": -1, "keywords": 0}
+    loss = partial(contest_loss, model, padding, recipe.loss, scale=SCALE)
     batches: Iterator[list[Contest]] = (list(map(contest, rows)) for rows in pool.rounds(QUESTIONS, maker.anchors))
     step_tokens = np.mean([sum(pair["ids"].size for each in batch for pair in each) for batch in islice(batches, 5)])
     steps = int(min(PASSES * len(maker.anchors) / QUESTIONS, recipe.effort * MOST_TOKENS / step_tokens)) + 1
     rates = {model.reranker: RATE, model.keyword_layer: RATE, model.fusion: FUSION_RATE}
     optimise(model, rates, batches, loss, steps, progress, "Training Keyword-BERT")
     return export_matcher(model, tokenizer)
+
+
+def _opening(text: str) -> str:
+    return " ".join(text.split()[:ENTRY_WORDS])

@@ -1,12 +1,13 @@
 """The costly stages, spent only where the race is close: the cross-encoders, then the reader."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from qa_core.documents.quotes import reading_window
 from qa_core.documents.reader import Reader
-from qa_core.faq.index import matcher_text
+from qa_core.faq.matcher import Shortlisted
 from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.retrieval import Retrieved
@@ -15,6 +16,11 @@ from qa_core.ranking.trace import Trace
 from qa_core.search.query import Query
 from qa_core.search.snapshot import Snapshot
 from qa_core.text import stems
+
+if TYPE_CHECKING:
+    from qa_core.methods.late.serving import LateReranker
+
+INTERACTING = 10  # candidates that late interaction looks at, if it is chosen
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,9 @@ def _vouched_for(hit: Hit) -> bool:
 def refine(query: Query, hits: list[Hit], snapshot: Snapshot, trace: Trace, budget: Budget) -> list[Hit]:
     """Those that the models looked at come first, then the rest in their old order."""
     models, weights = snapshot.models, snapshot.models.weights
+    if models.late_interaction and hits:
+        hits = _interact(query, hits, snapshot, models.late_interaction)
+        trace.done("late interaction", hits)
     count = max(2, sum(hit.share >= budget.rerank_share for hit in hits))
     close = hits[: min(count + count % 2, budget.reranked)]  # an odd one would leave a core idle
     if not (close and _cross_encode(query, close, snapshot)):
@@ -73,17 +82,27 @@ def refine(query: Query, hits: list[Hit], snapshot: Snapshot, trace: Trace, budg
     return ranked + rest
 
 
+def _interact(query: Query, hits: list[Hit], snapshot: Snapshot, model: "LateReranker") -> list[Hit]:
+    close = hits[:INTERACTING]
+    logits = model.score(query.text, [hit.target for hit in close], snapshot)
+    for hit, behind in zip(close, (logits - logits.max()).tolist(), strict=True):
+        hit.features["late_interaction"] = behind / 5
+    ranked = rank(snapshot.models.weights, "retrieved", close)
+    calibrate(snapshot.models.weights, ranked)
+    return ranked
+
+
 def _cross_encode(query: Query, hits: list[Hit], snapshot: Snapshot) -> bool:
-    """Keyword-BERT for entries and the re-ranker for passages. False if the language has neither."""
+    """The matcher for entries and the re-ranker for passages. False if the language lacks one that is needed."""
     models = snapshot.models
-    if "reranker" not in models.roles:
-        return False
     entries = [hit for hit in hits if hit.target.kind == "entry"]
     passages = [hit for hit in hits if hit.target.kind == "passage"]
+    if (entries and not models.matcher) or (passages and not models.reranker):
+        return False
     logits: list[float] = []
     if entries and models.matcher:
-        texts = [matcher_text(hit.phrasing, snapshot.faq.entries[hit.target.id].entry) for hit in entries]
-        logits += models.matcher.score(query.text, texts, snapshot.keywords.spans).tolist()
+        listed = [Shortlisted.of(hit, snapshot.faq) for hit in entries]
+        logits += models.matcher.score(query.text, listed, snapshot.keywords).tolist()
     if passages and models.reranker:
         texts = [snapshot.documents[hit.target.id].indexed.passage.search_text for hit in passages]
         logits += models.reranker.score(query.text, texts).tolist()
@@ -94,7 +113,7 @@ def _cross_encode(query: Query, hits: list[Hit], snapshot: Snapshot) -> bool:
 
 def _read(query: Query, hit: Hit, snapshot: Snapshot, reader: Reader) -> None:
     passage = snapshot.documents[hit.target.id].indexed.passage
-    hit.extract = extract = reader.read(query.text, passage, reading_window(passage, hit.sentence_scores))
+    hit.extract = extract = reader.read(query, passage, reading_window(passage, hit.sentence_scores))
     span = stems(passage.text[slice(*extract.span)])
     hit.says = " ".join(span) if extract.margin > 0 else hit.says
     margin = float(np.clip(extract.margin, -15, 15))

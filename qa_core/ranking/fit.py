@@ -18,7 +18,7 @@ PARTS = ("passage", "sparse_faq", "rich_faq")
 APART = 4.0  # how much harder a weight is held to its fellows in the other parts than to its start
 
 # A closer match never counts against an answer. Fitted freely, some would, and then an exact match looks doubtful.
-_CLOSENESS = ("cosine", "cover", "bm25", "spelling", "near", "asked", "ridge", "share", "liked")
+_CLOSENESS = ("cosine", "cover", "bm25", "spelling", "near", "asked", "ridge", "share", "liked", "repeated", "lead")
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 Row = tuple[dict[str, float], dict[str, float]]  # a blend and its features

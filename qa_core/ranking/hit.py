@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +15,7 @@ class Hit:
     target: Target
     features: dict[str, float]
     richness: float = 0.0  # of the entries around it: 0 with one phrasing each, 1 with many and little else
-    phrasing: str = ""  # an entry's nearest
+    phrasings: Sequence[str] = ()  # those of an entry that were near the question, nearest first
     sentence_scores: np.ndarray = field(default_factory=lambda: np.empty(0))
     extract: Extract | None = None
     says: str = ""  # its answer in brief; rivals that say the same back each other up

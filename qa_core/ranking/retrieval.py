@@ -9,7 +9,7 @@ import numpy as np
 from qa_core.dialogue.history import Exchange
 from qa_core.faq.phrasings import Match, match_phrasings
 from qa_core.ranking.hit import Hit
-from qa_core.ranking.scoring import calibrate, rank
+from qa_core.ranking.scoring import SHOWN, calibrate, rank_with_votes
 from qa_core.ranking.trace import Trace
 from qa_core.search.query import Query, Target
 from qa_core.search.snapshot import Snapshot
@@ -17,6 +17,8 @@ from qa_core.search.snapshot import Snapshot
 SURE = 0.85  # an entry this likely is given with no cross-encoder run
 SAME_QUESTION = 0.85  # and, with a phrasing this near, with no document searched
 CLEAR = 0.85
+TIE = 0.5  # a runner-up with this much of the leader's share
+HOPELESS = 0.15  # under this confidence, the order hardly matters
 FOR_A_PERSON = 0.3  # an "always a person" entry this likely keeps the documents out
 SWAYED = 0.05  # a voter with more say than this is checked against everyone else
 
@@ -93,7 +95,7 @@ def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Tra
     snapshot, weights = scope.snapshot, scope.snapshot.models.weights
 
     def ranked(hits: list[Hit], stage: str) -> list[Hit]:
-        hits = rank(weights, "retrieved", hits)
+        hits = rank_with_votes(weights, hits)
         calibrate(weights, hits)
         trace.done(stage, hits)
         return hits
@@ -105,9 +107,16 @@ def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Tra
     if not (for_a_person and hits[0].confidence >= FOR_A_PERSON):
         passages = snapshot.documents.shortlist(query, matches, scope.passages)
         hits = ranked(hits + passages, "passages") if passages else hits
-    # Against many phrasings, the cross-encoder helps to choose between entries but not to judge a clear winner.
-    clear = bool(hits) and hits[0].richness > CLEAR and hits[0].share > CLEAR
-    return Retrieved(hits, settled=clear or _is_sure(hits))
+    return Retrieved(hits, settled=_is_sure(hits) or _phrasings_decide(hits, bool(snapshot.models.trained.matcher)))
+
+
+def _phrasings_decide(hits: list[Hit], matcher_is_trained: bool) -> bool:
+    """Against many phrasings, a matcher cannot judge a clear winner. Untrained, it only helps to break a tie."""
+    if not hits or hits[0].richness <= CLEAR:
+        return False
+    if matcher_is_trained or len(hits) < 2 or any(hit.target.kind == "passage" for hit in hits[:SHOWN]):
+        return hits[0].share > CLEAR
+    return hits[1].share < TIE * hits[0].share or hits[0].confidence < HOPELESS
 
 
 def _is_sure(hits: list[Hit]) -> bool:

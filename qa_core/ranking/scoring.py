@@ -7,6 +7,7 @@ from qa_core.ranking.hit import Hit
 from qa_core.ranking.weights import Weights, blended, dot, sigmoid
 
 SHOWN = 3
+UNLIKELY = 0.02  # with a smaller share than this, voted candidates are no measure for the others
 
 
 def rank(weights: Weights, stage: str, hits: Sequence[Hit]) -> list[Hit]:
@@ -24,6 +25,22 @@ def rank(weights: Weights, stage: str, hits: Sequence[Hit]) -> list[Hit]:
     for hit, chance in zip(ranked, odds, strict=True):
         hit.share = chance / total
     return ranked
+
+
+def rank_with_votes(weights: Weights, hits: Sequence[Hit]) -> list[Hit]:
+    """Retrieval's order. Any voted question is somewhat like this one, so merely having votes must gain nothing:
+    a voted candidate gains its lead over the other likely voted ones, and the unvoted stay level with those.
+    """
+    voted = [hit for hit in hits if "liked" in hit.features]
+    if voted:
+        for hit in voted:
+            hit.features["vote_lead"] = 0.0
+        rank(weights, "retrieved", hits)
+        usual = sum(hit.share * hit.features["learned_ridge"] for hit in voted)
+        usual /= sum(hit.share for hit in voted) + UNLIKELY
+        for hit in voted:
+            hit.features["vote_lead"] = hit.features["learned_ridge"] - usual
+    return rank(weights, "retrieved", hits)
 
 
 def standing(ranked: Sequence[Hit], place: int) -> dict[str, float]:

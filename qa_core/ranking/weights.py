@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Mapping
+from itertools import repeat
+from operator import mul
 from pathlib import Path
 
 from qa_core.errors import ThreadQAError
@@ -21,7 +23,7 @@ def load_weights(file: Path | None = None) -> Weights:
 
 
 def dot(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
-    return sum([weights.get(name, 0.0) * value for name, value in features.items()])
+    return sum(map(mul, map(weights.get, features, repeat(0.0)), features.values()))
 
 
 def blended(model: Linear, blend: Mapping[str, float], features: Mapping[str, float]) -> float:

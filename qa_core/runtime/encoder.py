@@ -43,6 +43,9 @@ class Encoder:
         pooled = [tokens[(starts >= start) & (starts < end)].sum(0) for start, end in parts]
         return unit(np.stack([vector, *(part if part.any() else vector for part in pooled)]))
 
+    def tokens(self, text: str) -> np.ndarray:
+        return self._run(self.tokenizer.encode(text))[1]
+
     def _run(self, encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:
         vector, tokens = self._session.run({"ids": np.array([encoding.ids])})
         return vector[0], tokens[0]

@@ -35,6 +35,10 @@ def load_reranker(name: str) -> Any:
     return AutoModelForSequenceClassification.from_pretrained(name, attn_implementation="eager", dtype="float32")
 
 
+def load_reader(name: str) -> Any:
+    return AutoModelForQuestionAnswering.from_pretrained(name, attn_implementation="eager", dtype="float32")
+
+
 def load_tokenizer(name: str) -> Tokenizer:
     tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
     tokenizer.no_padding()
@@ -66,8 +70,7 @@ def export(role: str, name: str, folder: Path) -> None:
     elif role == "matcher":
         model = export_matcher(KeywordBert(load_reranker(name)), tokenizer)
     else:
-        reader = AutoModelForQuestionAnswering.from_pretrained(name, attn_implementation="eager", dtype="float32")
-        model = export_int8(ReaderGraph(reader), pairs)
+        model = export_int8(ReaderGraph(load_reader(name)), pairs)
     (folder / "model.onnx").write_bytes(model)
     tokenizer.save(str(folder / "tokenizer.json"))
 

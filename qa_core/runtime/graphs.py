@@ -1,6 +1,7 @@
 """Pretrained models as the torch modules that are exported. Each takes one unpadded text."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -49,15 +50,15 @@ class FirstTokenLayer(nn.Module):
 
 
 class ReaderGraph(nn.Module):
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, outputs: Sequence[str] = ("start_logits", "end_logits")) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.outputs = model, outputs
 
-    def forward(self, ids: Tensor, types: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, ids: Tensor, types: Tensor) -> tuple[Tensor, ...]:
         # DistilBERT has no token types; adding nothing keeps the input in the graph.
         typed = hasattr(self.model.config, "type_vocab_size")
         output = self.model(input_ids=ids, token_type_ids=types) if typed else self.model(input_ids=ids + 0 * types)
-        return output.start_logits, output.end_logits
+        return tuple(output[name] for name in self.outputs)
 
 
 def attend(layer: Any, queries: Tensor, states: Tensor, allowed: Tensor | None = None) -> Tensor:

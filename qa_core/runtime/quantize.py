@@ -18,21 +18,25 @@ from qa_core.runtime.session import Session
 MIN_CORRELATION = 0.97
 
 
-def export_int8(graph: torch.nn.Module, examples: Sequence[Mapping[str, np.ndarray]]) -> bytes:
+def export_int8(
+    graph: torch.nn.Module, examples: Sequence[Mapping[str, np.ndarray]], transformer: bool = True
+) -> bytes:
     """`examples` are inputs of several lengths, named and ordered as the module's arguments, each 1 x tokens."""
     graph = graph.eval().cpu()
     inputs = [tuple(map(torch.from_numpy, example.values())) for example in examples]
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"), torch.no_grad():
         full, small = Path(scratch, "full.onnx"), Path(scratch, "int8.onnx")
         names = list(examples[0])
-        axes = {name: {1: "tokens"} for name in names}
+        axes = {name: {1: "tokens" if transformer else f"{name}_tokens"} for name in names}
         torch.onnx.export(graph, inputs[0], full, input_names=names, dynamic_axes=axes, opset_version=17, dynamo=False)
-        fusions = FusionOptions("bert")
-        fusions.enable_skip_layer_norm = False  # see `Session`
-        optimize_model(str(full), "bert", opt_level=0, optimization_options=fusions).save_model_to_file(str(full))
+        if transformer:
+            fusions = FusionOptions("bert")
+            fusions.enable_skip_layer_norm = False  # see `Session`
+            optimize_model(str(full), "bert", opt_level=0, optimization_options=fusions).save_model_to_file(str(full))
         quantize_dynamic(
             full,
             small,
+            op_types_to_quantize=None if transformer else ["MatMul", "Gather"],
             per_channel=True,
             reduce_range=True,  # full-range weights saturate on x86 without VNNI, and replicas may differ
             weight_type=QuantType.QInt8,

@@ -46,6 +46,8 @@ class LiveSnapshot:
             if not self._models or self._models[0] != count:
                 trained = live_trained(self._database, self._settings)
                 self._models = count, Models(self._settings, trained, self._progress)
+                for waiting in self._models[1].untrained():
+                    log.warning(waiting)
             return self._models[1]
 
     def refresh(self) -> Snapshot:

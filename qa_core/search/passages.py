@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qa_core.documents.passages import Passage
+from qa_core.methods.catalogue import METHODS
 from qa_core.runtime.encoder import unit
 from qa_core.search.query import Query, term_pairs
 from qa_core.search.ridge import neighbour_weights
@@ -38,9 +39,11 @@ class Described:
 
 
 class PassageIndex:
-    def __init__(self, passages: Sequence[Indexed]) -> None:
+    def __init__(self, passages: Sequence[Indexed], retriever: str) -> None:
         self.passages = passages
-        self.terms = TermIndex([passage.terms for passage in passages])
+        texts = [passage.terms for passage in passages]
+        self.terms = TermIndex(texts)
+        self.retriever = METHODS[retriever].build(texts) if retriever in METHODS else self.terms
         self.whole = np.array([passage.vectors[0] for passage in passages])
         self._vectors = VectorIndex(unit(self.whole)) if passages else None
 

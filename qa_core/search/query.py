@@ -19,6 +19,7 @@ class Context:
     previous: np.ndarray  # and of the question before it
     own_terms: np.ndarray  # for each term of the query, whether the message itself has it
     recent: dict[Target, float]  # what the thread's last replies showed, and how far to trust each
+    thread: tuple[str, ...]  # its questions as they were asked, oldest first, ending with this one
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from qa_core.documents.index import DocumentIndex, StoredPassage
 from qa_core.documents.passages import Passage
 from qa_core.faq.index import FaqIndex, StoredEntry
 from qa_core.faq.keywords import Keywords, Mined
-from qa_core.faq.phrasings import Lesson, Phrasings, grams
+from qa_core.faq.phrasings import Lesson, Phrasings
+from qa_core.faq.spelling import grams
 from qa_core.progress import Progress, silent
 from qa_core.runtime.models import Models
 from qa_core.search.passages import Indexed
@@ -42,7 +43,7 @@ class Snapshot:
         """With no lessons yet. What has not `changed` is taken from `earlier`, if that has the same encoder."""
         if earlier and earlier.models.encoder.name != models.encoder.name:
             earlier = None
-        vectors = VectorStore(database, models.encoder, models.threads, progress)
+        vectors, retriever = VectorStore(database, models.encoder, models.threads, progress), models.settings.retriever
         with database.read() as session:
             open_collections = frozenset(session.scalars(select(CollectionRow.name).where(~CollectionRow.restricted)))
             sources = session.scalars(select(SourceRow.synonyms).where(SourceRow.removed_at.is_(None)))
@@ -51,12 +52,12 @@ class Snapshot:
         if earlier and "faq" not in changed:
             faq, from_faq = earlier.faq, earlier.mined[0]
         else:
-            faq = FaqIndex(_entries(database), vectors, earlier.faq if earlier else None)
+            faq = FaqIndex(_entries(database), vectors, retriever, earlier.faq if earlier else None)
             from_faq = Mined(faq.answers)
         if earlier and "documents" not in changed:
             documents, from_documents = earlier.documents, earlier.mined[1]
         else:
-            documents = DocumentIndex(_passages(database, vectors, earlier.documents if earlier else None))
+            documents = DocumentIndex(_passages(database, vectors, earlier.documents if earlier else None), retriever)
             from_documents = Mined(documents.index)
         mined, untaught = (from_faq, from_documents), Phrasings((), (), np.empty(0))
         return cls(models, vectors, faq, documents, mined, Keywords(mined, synonyms), open_collections, untaught)
@@ -68,8 +69,7 @@ class Snapshot:
         texts = [lesson.question for lesson in lessons]
         rows = dict(zip(self.learned.texts, self.learned.rows, strict=True))
         new = list({text for text in texts if text not in rows})
-        for text, vector in zip(new, self.vectors.questions(new), strict=True):
-            rows[text] = self.faq.speller.join(vector, grams(text))
+        rows.update(zip(new, self.faq.speller.join(self.vectors.questions(new), list(map(grams, new))), strict=True))
         targets = [lesson.target for lesson in lessons]
         return replace(self, learned=Phrasings(texts, targets, np.array([rows[text] for text in texts]), lessons))
 

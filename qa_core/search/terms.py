@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from qa_core.search.query import Query
+
 K1, B = 0.9, 0.4
 
 
@@ -28,6 +30,9 @@ class TermIndex:
 
     def texts_with(self, terms: np.ndarray) -> np.ndarray:
         return self._terms.searchsorted(terms, "right") - self._terms.searchsorted(terms)
+
+    def match(self, query: Query) -> np.ndarray:
+        return self.scores(query.terms, query.weights)
 
     def scores(self, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Between 0 and the sum of the weights."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -37,11 +38,27 @@ class VersionRow(Base):
     live: Mapped[bool] = mapped_column(default=False)
     kept: Mapped[bool] = mapped_column(default=False)  # the columns below are filled
 
+    methods: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # `Trained.methods`
     people: Mapped[list[str]] = mapped_column(default=list)  # who asked or voted on what it learned from
     encoder_name: Mapped[str | None]  # of its own encoder's vectors
     encoder: Mapped[bytes | None] = mapped_column(deferred=True)
     matcher: Mapped[bytes | None] = mapped_column(deferred=True)
     weights: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True), deferred=True)
+    late_interaction: Mapped[bytes | None] = mapped_column(deferred=True)
+    reading: Mapped[bytes | None] = mapped_column(deferred=True)
+
+    @property
+    def trained(self) -> Trained:
+        return Trained(**{part.name: getattr(self, part.name) for part in fields(Trained)})
+
+    @trained.setter
+    def trained(self, trained: Trained) -> None:
+        for name, value in vars(trained).items():
+            setattr(self, name, value)
+
+    def suits(self, settings: Settings) -> bool:
+        """While a chosen method is not trained yet, a version with the stage's default may answer."""
+        return self.base == base_identity(settings) and self.methods.items() <= settings.methods().items()
 
 
 def base_identity(settings: Settings) -> str:
@@ -57,13 +74,20 @@ def versions(session: Session) -> Sequence[VersionRow]:
 
 def live_version(session: Session, settings: Settings) -> VersionRow | None:
     row = session.scalar(select(VersionRow).where(VersionRow.live))
-    return row if row and row.base == base_identity(settings) else None
+    return row if row and row.suits(settings) else None
 
 
 def live_trained(database: Database, settings: Settings) -> Trained | None:
     with database.snapshot() as connection, Session(connection) as session:
         row = live_version(session, settings)
-        return Trained(row.encoder, row.matcher, row.weights) if row else None
+        return row.trained if row else None
+
+
+def kept_reader(database: Database, settings: Settings) -> bytes | None:
+    """The newest that was trained by the chosen reading method."""
+    with database.read() as session:
+        rows = (row for row in versions(session) if row.base == base_identity(settings))
+        return next((row.reading for row in rows if row.methods.get("reading") == settings.reading), None)
 
 
 def usable_version(session: Session, number: int, settings: Settings) -> VersionRow:
@@ -74,6 +98,9 @@ def usable_version(session: Session, number: int, settings: Settings) -> Version
         raise ThreadQAError(
             f"Version {number} was trained from other base models or another language. Run `threadqa train` again."
         )
+    if not row.suits(settings):
+        wanted = " ".join(f"THREADQA_{stage.upper()}={name}" for stage, name in row.methods.items())
+        raise ThreadQAError(f"Version {number} was trained for other methods. Set {wanted} to use it.")
     return row
 
 
@@ -87,8 +114,8 @@ def switch_to(session: Session, row: VersionRow | None) -> None:
 
 
 def discard_old_versions(session: Session) -> None:
-    kept = [row for row in versions(session) if row.kept]
-    for row in kept[KEPT_VERSIONS:]:
+    kept = [row for row in versions(session) if row.kept and not row.live]
+    for row in kept[KEPT_VERSIONS - 1 :]:
         _discard(session, row)
 
 
@@ -110,7 +137,6 @@ def _discard(session: Session, row: VersionRow) -> None:
     if row.live:
         switch_to(session, None)
     name = row.encoder_name
-    row.kept, row.people = False, []
-    row.encoder_name = row.encoder = row.matcher = row.weights = None
+    row.kept, row.people, row.encoder_name, row.trained = False, [], None, Trained()
     if name and not session.scalar(select(VersionRow.id).filter_by(encoder_name=name).limit(1)):
         session.execute(delete(VectorRow).filter_by(model=name))

@@ -18,6 +18,7 @@ from qa_core.store.database import Database
 Item = TypeVar("Item")
 
 BATCH = 256
+OF_TOKENS = ":tokens"  # after a passage's digest: a row for each token, for late interaction
 
 
 class VectorRow(Base):
@@ -46,11 +47,16 @@ class VectorStore:
     def questions(self, questions: Sequence[str]) -> list[np.ndarray]:
         keys = [question_digest(question) for question in questions]
         found = self.fetch(dict(zip(keys, questions, strict=True)), lambda text: self._encoder.question(text)[None])
-        return [unit(found[key][0]) for key in keys]
+        return list(unit(np.concatenate([found[key] for key in keys]))) if keys else []
 
     def passages(self, passages: Sequence[Passage]) -> list[np.ndarray]:
         keys = [passage.digest for passage in passages]
         found = self.fetch(dict(zip(keys, passages, strict=True)), self.embed_passage)
+        return [found[key] for key in keys]
+
+    def tokens(self, passages: Sequence[Passage]) -> list[np.ndarray]:
+        keys = [passage.digest + OF_TOKENS for passage in passages]
+        found = self.fetch(dict(zip(keys, passages, strict=True)), lambda each: self._encoder.tokens(each.search_text))
         return [found[key] for key in keys]
 
     def embed_passage(self, passage: Passage) -> np.ndarray:

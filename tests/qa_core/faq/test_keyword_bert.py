@@ -3,8 +3,10 @@ import pytest
 import torch
 
 from qa_core import Settings
+from qa_core.content import FaqEntry
 from qa_core.faq.keyword_bert import KeywordBert, keyword_mask
-from qa_core.faq.matcher import matcher_inputs
+from qa_core.faq.keywords import Keywords
+from qa_core.faq.matcher import Shortlisted, matcher_inputs
 from qa_core.runtime.export import PROBES, load_reranker, load_tokenizer
 from qa_core.runtime.models import Models
 
@@ -54,5 +56,6 @@ def test_the_int8_models_follow_the_original_whatever_their_batch(pretrained):
     ]
     together = models.reranker.score(question, texts)
     np.testing.assert_allclose(together, expected, atol=1.0)
-    np.testing.assert_allclose(models.matcher.score(question, texts, word("password")), expected, atol=1.0)
+    entries = [Shortlisted([""], FaqEntry("", (), text)) for text in texts]
+    np.testing.assert_allclose(models.matcher.score(question, entries, Keywords([], [])), expected, atol=1.0)
     assert together.tolist() == [models.reranker.score(question, [text])[0] for text in texts]

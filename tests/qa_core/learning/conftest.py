@@ -1,11 +1,6 @@
-import uuid
-
 import pytest
 
-from qa_core import Reply
 from qa_core.content import Block, Document, FaqEntry, Section
-from qa_core.ranking.candidates import entry_candidate
-from qa_core.store.turns import save_turn
 
 ENTRIES = [
     FaqEntry(
@@ -40,17 +35,3 @@ TRAVEL = Document(
 def office(kb, add_knowledge):
     add_knowledge(kb, ENTRIES, [TRAVEL])
     return kb
-
-
-@pytest.fixture(scope="session")
-def vote_on():
-    """A turn in which this entry was suggested, wherever it really ranks, and a vote on it."""
-
-    def vote_on(kb, question, entry, user, verdict="up", **where):
-        stored = next(each for each in kb.live.current().faq.entries.values() if each.entry.id == entry)
-        reply = Reply(uuid.uuid4().hex, "suggest", (entry_candidate(stored, 0.3),), question, question, suggestions=1)
-        save_turn(kb.database, reply, None, **{"user": user, "private": False} | where)
-        kb.vote(reply.answer_id, user, verdict)
-        return reply.answer_id
-
-    return vote_on

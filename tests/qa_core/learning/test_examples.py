@@ -119,6 +119,6 @@ def test_keyword_bert_gets_the_papers_negatives(kb, add_knowledge):
     overlapping = maker.keyword_overlap(row)
     assert "Jira" not in pool.texts[overlapping].words
     assert 0 < pool.bm25(row)[overlapping] < 0.6 * pool.bm25(row)[row]
-    right, *wrong = maker.contest(row, "dynamic")
+    right, *wrong = ((question, entry.text) for question, entry in maker.contest(row, "dynamic"))
     assert right == ("How do I log in to Jira?", "My Jira login fails Ask the Jira team.")
     assert wrong and all(("Jira" in question) != ("Jira" in entry) for question, entry in wrong)

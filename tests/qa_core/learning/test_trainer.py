@@ -20,6 +20,6 @@ def test_a_question_with_no_rival_teaches_nothing(loss):
 
 
 def test_chunks_come_back_in_order():
-    inputs = [{"ids": np.ones(length, np.int64)} for length in np.random.default_rng(0).integers(1, 30, 50)]
+    inputs = [{"ids": np.ones((1, length), np.int64)} for length in np.random.default_rng(0).integers(1, 30, 50)]
     sums = in_chunks(lambda chunk: chunk["ids"].sum(1), inputs, {"ids": 0})
     assert sums.tolist() == [each["ids"].size for each in inputs]

@@ -50,10 +50,10 @@ def upside_down(settings):
 @pytest.fixture(scope="module")
 def done(tmp_path_factory, add_knowledge, vote_on):
     seen = SimpleNamespace(settings=Settings(home=tmp_path_factory.mktemp("trained")))
-    contenders = training.Trial.contenders
+    contenders = training.Training.contenders
 
-    def watched(trial, pool, recipe):
-        seen.trial, seen.pool, seen.contenders = trial, pool, contenders(trial, pool, replace(recipe, effort=0.03))
+    def watched(run):
+        seen.trial, seen.pool, seen.contenders = run.trial, run.trial.pool(), contenders(run)
         return seen.contenders
 
     with KnowledgeBase(seen.settings) as kb, pytest.MonkeyPatch.context() as patch:
@@ -64,8 +64,8 @@ def done(tmp_path_factory, add_knowledge, vote_on):
         with kb.database.write() as session:
             session.add(upside_down(seen.settings))
         patch.setenv("THREADQA_HOME", str(seen.settings.home))
-        patch.setattr(training.Trial, "contenders", watched)
-        seen.result = CliRunner().invoke(app, ["train"], catch_exceptions=False)
+        patch.setattr(training.Training, "contenders", watched)
+        seen.result = CliRunner().invoke(app, ["train", "--effort", "0.03"], catch_exceptions=False)
         kb.database.scrub()
         yield seen
 
@@ -108,9 +108,9 @@ def test_both_models_learn_in_the_form_that_serves(done):
     def leads(models):
         cosines, logits = [], []
         for (question, right), (_, wrong), *_ in contests:
-            vectors = [models.encoder.question(text) for text in (question, right, wrong)]
+            vectors = [models.encoder.question(text) for text in (question, right.text, wrong.text)]
             cosines.append(vectors[0] @ (vectors[1] - vectors[2]))
-            logits.append(-np.diff(models.matcher.score(question, [right, wrong], pool.snapshot.keywords.spans))[0])
+            logits.append(-np.diff(models.matcher.score(question, [right, wrong], pool.snapshot.keywords))[0])
         return np.array([np.mean(cosines), np.mean(np.tanh(logits))])
 
     both = replace(done.contenders[2].trained, encoder=done.contenders[1].trained.encoder)
