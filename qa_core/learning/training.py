@@ -86,11 +86,12 @@ class Training:
         from qa_core.learning.trainer import set_up
 
         set_up(trial.shipped.models.threads)
-        live = model_versions.live_trained(kb.database, kb.settings) or Trained()
         if trial.shortage:
-            untested = Contender(self._with_methods(live), UNTESTED, "there are too few votes to test it on")
+            untested = Contender(self._with_methods(Trained()), UNTESTED, "there are too few votes to test it on")
             return self._conclude(untested, [])
-        self._live = trial.examine(live, "the live models")
+        self._live = trial.examine(
+            model_versions.live_trained(kb.database, kb.settings) or Trained(), "the live models"
+        )
         tried = self.contenders()
         return self._conclude(max(tried, key=lambda contender: contender.standing), tried)
 
@@ -151,7 +152,7 @@ class Training:
     def _conclude(self, best: Contender, tried: Sequence[Contender]) -> Outcome:
         kb, trained = self._kb, best.trained
         encoder = self.trial.snapshot(trained).taught(self.trial.lessons).models.encoder
-        row = VersionRow(created_at=self._started, parts=[], figures=self._figures(best, tried))
+        row = VersionRow(created_at=self._started, parts=[], kept=False, figures=self._figures(best, tried))
         row.base, row.exam_share = model_versions.base_identity(kb.settings), self.trial.held.exam_share
         with kb.database.write() as session:
             erased = None if self._people <= contributors(session) else "somebody's votes were erased while it ran"
@@ -167,8 +168,14 @@ class Training:
             if not reason:
                 row.parts = best.parts
                 model_versions.switch_to(session, row)
-            model_versions.discard_old_versions(session)
-        if not reason:
-            return Outcome(f"Version {row.id} is live. Running servers switch to it by themselves.", row)
-        anyway = f" To use it all the same, run `threadqa models use {row.id}`." if row.kept else ""
-        return Outcome(f"Kept the live models. The new one was turned down: {reason}.{anyway}", row)
+            if row.kept:
+                model_versions.discard_old_versions(session)
+        if reason:
+            said = [f"Kept the live models. The new one was turned down: {reason}."]
+            said += [f"To use it all the same, run `threadqa models use {row.id}`."] * row.kept
+        else:
+            said = [f"Version {row.id} is live. Running servers switch to it by themselves."]
+        left_out = [name for name in kb.settings.methods().values() if METHODS[name].learns and name not in best.parts]
+        return Outcome(
+            " ".join([*said, *(f"There was too little for {name} to learn from." for name in left_out)]), row
+        )

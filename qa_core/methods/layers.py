@@ -23,7 +23,14 @@ def word_vectors(encoder: str) -> Tensor:
 
 
 def dense(inputs: int, outputs: int) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, outputs), nn.GELU())
+    return nn.Sequential(_keeping_scale(inputs, outputs), nn.GELU())
+
+
+def _keeping_scale(inputs: int, outputs: int) -> nn.Linear:
+    """Under torch's own start, a signal fades to a third with each layer."""
+    linear = nn.Linear(inputs, outputs)
+    nn.init.normal_(linear.weight, std=(1.5 / inputs) ** 0.5)
+    return linear
 
 
 def softmax_over(scores: Tensor, allowed: Tensor, dim: int = -1) -> Tensor:
@@ -53,7 +60,7 @@ class Convolution(nn.Module):
 
     def __init__(self, inputs: int, outputs: int, kernel: int) -> None:
         super().__init__()
-        self.kernel, self.linear = kernel, nn.Linear(kernel * inputs, outputs)
+        self.kernel, self.linear = kernel, _keeping_scale(kernel * inputs, outputs)
 
     def forward(self, values: Tensor, mask: Tensor) -> Tensor:
         length = values.shape[1]

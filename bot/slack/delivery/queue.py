@@ -15,6 +15,7 @@ from qa_core.store.database import Database
 
 _TURN_SECONDS = 1  # how far behind a person's last waiting job their next one is placed
 _URGENT_SECONDS = 24 * 3600  # how far ahead an urgent job is placed
+_CROWD, _CROWDED_SECONDS = 4, 0.1  # requests at once, and how long they count as a burst
 
 _NOW = bindparam("now", type_=Double)
 _other = aliased(JobRow)
@@ -33,6 +34,7 @@ class JobQueue:
         self._insert = database.insert(JobRow).values(place=_NEXT_PLACE).on_conflict_do_nothing().inline()
         self._intake = threading.Condition()
         self._batches: dict[int, dict[str, Job]] = {}  # by the thread that is filling it
+        self._crowded_until = 0.0
         self._unstored: deque[tuple[dict[str, Job], Future[None]]] = deque()
         self._storing = threading.Lock()
 
@@ -49,6 +51,8 @@ class JobQueue:
             return
         with self._intake:
             jobs = self._batches[threading.get_ident()] = {}
+            if len(self._batches) > _CROWD:
+                self._crowded_until = time.monotonic() + _CROWDED_SECONDS
         try:
             yield jobs
             if jobs:
@@ -59,9 +63,12 @@ class JobQueue:
                 self._intake.notify_all()
 
     def wait_for_lull(self, seconds: float) -> None:
-        """Until nothing is being put."""
+        """Until nothing is being put. Over HTTP even a burst has gaps, so a crowd is waited out."""
+        deadline = time.monotonic() + seconds
+        while (pause := min(self._crowded_until, deadline) - time.monotonic()) > 0:
+            time.sleep(pause)
         with self._intake:
-            self._intake.wait_for(lambda: not self._batches, seconds)
+            self._intake.wait_for(lambda: not self._batches, deadline - time.monotonic())
 
     def is_busy(self, lane: str) -> bool:
         if any(job.lane == lane for job in self._batches.get(threading.get_ident(), {}).values()):

@@ -19,7 +19,7 @@ class Words(NamedTuple):
 class WordMatcher(nn.Module):
     """Scores a question against an entry from frozen word vectors."""
 
-    RATE = 3e-3
+    RATE = 2e-3
 
     def __init__(self, table: Tensor) -> None:
         super().__init__()

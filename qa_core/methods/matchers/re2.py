@@ -24,7 +24,9 @@ class Block(nn.Module):
         super().__init__()
         width = inputs + WIDTH
         self.encoder = nn.ModuleList([Convolution(inputs, WIDTH, 3), Convolution(WIDTH, WIDTH, 3)])
-        self.project, self.temperature = dense(width, WIDTH), nn.Parameter(torch.tensor(1.0))
+        # Normalised, so that a word is nearest to itself from the start.
+        self.project = nn.Sequential(dense(width, WIDTH), nn.LayerNorm(WIDTH))
+        self.temperature = nn.Parameter(torch.tensor(WIDTH**-0.5))
         self.views = nn.ModuleList(dense(2 * width, WIDTH) for _ in range(3))
         self.fusion = dense(3 * WIDTH, WIDTH)
 
@@ -47,7 +49,7 @@ class Block(nn.Module):
 class Re2(WordMatcher):
     def __init__(self, table: Tensor) -> None:
         super().__init__(table)
-        self.narrow = nn.Linear(self.word_width, WIDTH)
+        self.narrow = nn.Sequential(nn.Linear(self.word_width, WIDTH), nn.LayerNorm(WIDTH))
         self.blocks = nn.ModuleList(Block(WIDTH * (2 if number else 1)) for number in range(BLOCKS))
         self.predict = nn.Sequential(dense(4 * WIDTH, WIDTH), nn.Linear(WIDTH, 1))
 

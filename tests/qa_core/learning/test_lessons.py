@@ -1,8 +1,11 @@
+
 import pytest
 from sqlalchemy import update
 
 from qa_core import KnowledgeBase
+from qa_core.dialogue.readings import make_query
 from qa_core.learning.lessons import contributors, current_lessons
+from qa_core.ranking.retrieval import Scope
 from qa_core.store.changes import mark_changed
 from qa_core.store.knowledge import EntryRow
 
@@ -92,6 +95,17 @@ def test_several_people_can_correct_a_match(office, vote_on):
         vote_on(office, question, wrong, user, "down")
         vote_on(office, question, right, user)
     assert answer(office, question) == right
+
+
+def test_a_thumbs_down_on_a_neighbours_question_does_not_cost_an_answer_its_own(office, vote_on):
+    def disliked(question):
+        snapshot = office.live.current()
+        matches = Scope(snapshot, snapshot.open_collections).matches(make_query(question, snapshot))
+        return max(match.features.get("disliked", 0) for match in matches.values())
+
+    vote_on(office, "How do I reset my router password?", "password", "ann", "down")
+    assert disliked("How can I reset my password?") == 0
+    assert disliked("how do i reset my router password") == pytest.approx(1, abs=0.5)
 
 
 def test_contributors_are_voters_askers_and_their_threads(database_url, office):

@@ -2,6 +2,7 @@ import pytest
 from sqlalchemy import select
 
 from qa_core import ThreadQAError
+from qa_core.learning.rollback import previous_version
 from qa_core.runtime.models import Trained
 from qa_core.store import model_versions
 from qa_core.store.changes import change_counts
@@ -37,6 +38,23 @@ def test_only_the_last_few_are_kept_with_their_vectors(database_url, kb):
             model_versions.usable_version(session, first, kb.settings)
     assert live_trained(kb.database, kb.settings) == Trained(names[-1].encode())
     assert stored(kb) == ([name.encode() for name in names[2:]], ["base", *(f"base+{name}" for name in names[2:])])
+
+
+def test_versions_that_were_only_kept_never_push_out_the_live_one_or_take_a_rollback(kb):
+    def keep_unused():
+        with kb.database.write() as session:
+            base = model_versions.base_identity(kb.settings)
+            session.add(VersionRow(base=base, verdict="", figures={}, exam_share=0.2, parts=[], kept=True))
+            session.flush()
+            model_versions.discard_old_versions(session)
+
+    first = publish(kb, "a")
+    keep_unused()
+    publish(kb, "b")
+    assert previous_version(kb) == first
+    for _ in range(KEPT_VERSIONS):
+        keep_unused()
+    assert live_trained(kb.database, kb.settings) == Trained(b"b")
 
 
 @pytest.mark.parametrize(

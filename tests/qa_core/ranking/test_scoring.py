@@ -1,0 +1,22 @@
+from qa_core.ranking.hit import Hit
+from qa_core.ranking.scoring import rank_with_votes
+from qa_core.search.query import Target
+
+WEIGHTS = {"retrieved": {"passage": {"cosine": 10.0, "vote_lead": 6.0}}}
+
+
+def order(*candidates):
+    """Each is its cosine and, if it has votes, how much of the question they explain."""
+    hits = [
+        Hit(Target("passage", at), {"cosine": cosine} | ({"liked": 0.5, "learned_ridge": voted} if voted else {}))
+        for at, (cosine, voted) in enumerate(candidates)
+    ]
+    return [hit.target.id for hit in rank_with_votes(WEIGHTS, hits)]
+
+
+def test_merely_having_votes_does_not_beat_a_better_match():
+    assert order((0.60, None), (0.57, 0.4), (0.55, 0.4)) == [0, 1, 2]
+
+
+def test_votes_that_fit_the_question_better_than_the_others_do_win():
+    assert order((0.60, None), (0.57, 0.1), (0.55, 0.6)) == [2, 0, 1]
