@@ -81,7 +81,7 @@ def main(files: list[Path], keep: str | None = None, effort: float = 1.0, every:
 def mark(example: ReadingExample, chunks: Chunks, visits: Sequence[Visit]) -> list[float]:
     """F1, the share of chunks that hold the whole answer, whether any does, and how many were read."""
     answer = token_span(chunks.offsets, example.span)
-    holding = [bool(chunks.place(start, answer)) for start in {visit.start for visit in visits}]
+    holding = [bool(chunks.place(visit.start, answer)) for visit in visits]
     return [
         100 * example.f1(likeliest(visits).best_span()),
         100 * float(np.mean(holding)),

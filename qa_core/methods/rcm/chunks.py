@@ -34,6 +34,10 @@ class Chunks:
     def moved(self, start: int, stride: int) -> int:
         return min(max(start + stride, 0), self.last)
 
+    def open_strides(self, read: Sequence[int]) -> list[bool]:
+        """Those that lead on from the last chunk read to a new one. Free to stay, a weak policy learns only that."""
+        return [self.moved(read[-1], stride) not in read for stride in STRIDES]
+
     def windows(self, stride: int) -> list[int]:
         """Enough at a fixed stride to cover the text."""
         return [*range(0, self.last, stride), self.last]

@@ -65,7 +65,7 @@ def losses(steps: Sequence[Step]) -> tuple[Tensor, Tensor, Tensor]:
     """Of the answer, the chunk scorer, and the stride policy by REINFORCE."""
     logits = torch.stack([step.chunk_logit for step in steps])
     held = logits.new_tensor([step.holds for step in steps])
-    strides = torch.stack([step.stride_log_chance for step in steps[:-1]])
+    strides = torch.stack([step.stride_log_chance for step in steps])[:-1]
     return (
         torch.stack([step.span_loss for step in steps]).sum(),
         nn.functional.binary_cross_entropy_with_logits(logits, held, reduction="sum"),

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -53,13 +52,16 @@ class RecurrentReader(Reader):
         return likeliest(self.visits(Chunks(self._tokenizer, thread or [question], text)))
 
     def visits(self, chunks: Chunks) -> list[Visit]:
-        states_at = cache(lambda start: self._body.run(chunks.inputs(start))[0])
-        visits, start = [], 0
-        memory = np.zeros((1, 2, states_at(0).shape[-1]), np.float32)
+        visits: list[Visit] = []
+        start, memory = 0, None
         for _ in range(CHUNKS):
-            starts, ends, holds, policy, memory = self._heads.run({"states": states_at(start), "memory": memory})
+            states = self._body.run(chunks.inputs(start))[0]
+            memory = np.zeros_like(states[:, :2]) if memory is None else memory
+            starts, ends, holds, policy, memory = self._heads.run({"states": states, "memory": memory})
             visits.append(Visit.of(chunks, start, starts, ends, log_expit(holds[0])))
-            start = chunks.moved(start, STRIDES[policy.argmax()])
+            if not any(allowed := chunks.open_strides([visit.start for visit in visits])):
+                break
+            start = chunks.moved(start, STRIDES[np.where(allowed, policy[0], -np.inf).argmax()])
         return visits
 
 

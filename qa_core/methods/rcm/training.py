@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from qa_core.errors import ThreadQAError
 from qa_core.learning.trainer import device, freeze_below, optimise, pretrained, span_loss
 from qa_core.methods.catalogue import Method
+from qa_core.methods.layers import NEVER
 from qa_core.methods.material import Material
 from qa_core.methods.rcm.chunks import CHUNKS, STRIDES, Chunks
 from qa_core.methods.rcm.heads import Step, losses
@@ -24,7 +25,7 @@ from qa_core.runtime.quantize import export_int8
 from qa_core.runtime.session import Session
 
 LAYERS = 2
-READER_RATE, SPAN_RATE, RECURRENCE_RATE, HEAD_RATE = 1e-4, 1e-4, 3e-4, 2e-3
+READER_RATE, SPAN_RATE, RECURRENCE_RATE, HEAD_RATE = 1e-4, 1e-4, 3e-4, 1e-3
 WINDOW_STRIDE = 64
 WITHOUT_ANSWER = 0.25  # of the windows are drawn from anywhere, so that "no answer" keeps its meaning
 QUESTIONS = 4  # a step
@@ -92,16 +93,19 @@ class Tutor:
         optimise(graph, {graph: READER_RATE}, batches, loss, steps, self._progress, "Training the reader")
 
     def _episode(self, heads: nn.Module, example: ReadingExample) -> list[Step]:
-        (chunks, answer), steps, start = self._cut(example), [], 0
+        (chunks, answer), steps, read = self._cut(example), [], [0]
         memory = torch.zeros(1, 2, self.span.in_features, device=device())
         for _ in range(CHUNKS):
-            states = torch.from_numpy(self._states(example, start)).to(device(), torch.float32)
+            states = torch.from_numpy(self._states(example, read[-1])).to(device(), torch.float32)
             starts, ends, holds, policy, memory = heads(states, memory)
-            place, strides = chunks.place(start, answer), torch.distributions.Categorical(logits=policy[0])
+            place, allowed = chunks.place(read[-1], answer), chunks.open_strides(read)
+            strides = torch.distributions.Categorical(logits=policy[0] + NEVER * (1 - policy.new_tensor(allowed)))
             stride = strides.sample()
             missed = span_loss(starts, ends, [place])[0] if place else holds.new_zeros(())
             steps.append(Step(bool(place), missed, holds[0], strides.log_prob(stride)))
-            start = chunks.moved(start, STRIDES[stride])
+            if not any(allowed):
+                break
+            read.append(chunks.moved(read[-1], STRIDES[stride]))
         return steps
 
     def _cut(self, example: ReadingExample) -> tuple[Chunks, tuple[int, int] | None]:

@@ -59,5 +59,6 @@ def test_a_chunk_has_the_end_of_the_dialogue_and_stays_within_the_text():
     assert "Forgotten" not in tokenizer.decode(first)
     assert tokenizer.decode(last).endswith("word end")
     assert chunks.moved(0, -16) == 0
+    assert chunks.open_strides([0, 32, 16]) == [False, False, True, True, True]
     assert tokenizer.decode([last[chunks.place(chunks.last, (301, 301))[0]]]) == " end"
     assert chunks.place(0, (chunks.size - 1, chunks.size)) is None
