@@ -34,13 +34,13 @@ Every = Annotated[int, typer.Option(help="Score only every Nth query.")]
 
 @app.command()
 def curve(suite: Path, turns: list[int], train_at: list[int] | None = None, every: Every = 1) -> None:
-    """The figures after so many voted turns, at once and after training. The shipped models collect the votes."""
+    """The figures after so many voted turns, at once and, at `train_at`, after training."""
     traffic, queries = read_cases(suite / "traffic.jsonl"), read_cases(suite / "queries.jsonl")[::every]
     with TemporaryDirectory() as home, imported(suite, Path(home)) as kb:
         for done, wanted in zip([0, *turns], turns, strict=False):
             vote(kb, traffic[done:wanted])
             report(kb.live.refresh(), queries, turns=wanted, trained=False)
-            if wanted in (train_at or turns) and (outcome := train(kb)).version:
+            if wanted in (train_at or ()) and (outcome := train(kb)).version:
                 gate = outcome.version.figures
                 report(kb.live.refresh(), queries, turns=wanted, trained=outcome.version.verdict, gate=gate)
                 use_version(kb, SHIPPED)

@@ -80,8 +80,9 @@ class DocumentIndex:
         hits = []
         for row, features, scores in zip(rows, feature_rows(columns), described.sentence_scores, strict=True):
             target = Target("passage", self.passages[row].id)
-            features |= (matches[target].features if target in matches else {}) | query.features
-            hits.append(Hit(target, features, sentence_scores=scores))
+            match = matches.get(target) or Match()
+            features |= match.features | query.features
+            hits.append(Hit(target, features, likes=match.likes, sentence_scores=scores))
         return hits
 
     def _surroundings(self, rows: np.ndarray, columns: Columns) -> Columns:

@@ -124,7 +124,7 @@ class FaqIndex:
             features["from_page"] = float(self.entries[key].entry.page is not None)
             if query.context:
                 features["recent"] = query.context.recent.get(Target("entry", key), 0.0)
-            hits.append(Hit(Target("entry", key), features, richness, match.phrasings))
+            hits.append(Hit(Target("entry", key), features, richness, match.phrasings, match.likes))
         return hits
 
     def _richness(self, likes: Mapping[int, int]) -> float:

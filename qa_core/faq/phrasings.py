@@ -13,8 +13,7 @@ from qa_core.search.ridge import neighbour_weights
 from qa_core.search.terms import largest
 
 NEIGHBOURS = 96
-MOST_A_TARGET = 16  # so that an entry with a hundred phrasings cannot fill the neighbourhood
-DISLIKE = -0.3  # a thumbs-down in the regression, where a phrasing is 1
+MOST_A_TARGET, MOST_WITH_VOTES = 16, 32  # so that an entry with a hundred phrasings cannot fill the neighbourhood
 ALIKE = 0.45  # a vote on a question less similar than this says nothing
 SAME = 0.75  # and past this, it was nearly the same question
 MOST_SUPPORT = 0.9  # so that a thumbs-down on the very same question always counts
@@ -38,6 +37,12 @@ class Match:
     likes: int = 0  # among the neighbours
     sway: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # of each voter
 
+    def note(self, lesson: Lesson, similarity: float, **starts: float) -> None:
+        """Each named feature rises from the similarity given for it. The nearest lesson decides."""
+        for name, start in starts.items():
+            self.features[name] = max(self.features.get(name, 0.0), _beyond(start, similarity))
+        self.sway[lesson.user] = max(self.sway[lesson.user], _beyond(ALIKE, similarity))
+
 
 @dataclass(frozen=True)
 class Phrasings:
@@ -47,6 +52,9 @@ class Phrasings:
     targets: Sequence[Target]
     rows: np.ndarray  # as `Speller.join` gives them
     lessons: Sequence[Lesson] = ()  # one a row, if votes taught these
+
+    def backs(self, row: int) -> bool:
+        return not self.lessons or self.lessons[row].liked
 
     @cached_property
     def entry_ids(self) -> np.ndarray:
@@ -70,7 +78,7 @@ def match_phrasings(
     """Each set of phrasings comes with the rows of it that may be used."""
     asked, width = speller.join([query.vector], [grams(query.text)])[0], len(query.vector)
     matches: dict[Target, Match] = defaultdict(Match)
-    own = _spread(_nearest(asked, *written))
+    own = _spread(_nearest(asked, *written), MOST_A_TARGET)
     for (similarity, store, row), weight in zip(own, _weights(own), strict=True):
         match = matches[store.targets[row]]
         match.ridge += weight
@@ -84,7 +92,7 @@ def match_phrasings(
         match.phrasings.append(store.texts[row])
         match.features["phrasing_ridge"] = match.ridge
     if taught := _nearest(asked, *learned):
-        _add_lessons(matches, _spread(sorted(own + taught, key=lambda near: -near[0])))
+        _add_lessons(matches, sorted(own + taught, key=lambda near: -near[0]))
     return dict(matches)
 
 
@@ -92,24 +100,21 @@ def _add_lessons(matches: dict[Target, Match], near: Sequence[Neighbour]) -> Non
     """What votes change is a feature of its own: at full weight, they would draw questions from unvoted entries."""
     for match in matches.values():
         match.ridge = 0.0
+    # A question that was voted down on one answer is mostly voted up on another, and would cancel that.
+    backing = _spread([(alike, store, row) for alike, store, row in near if store.backs(row)], MOST_WITH_VOTES)
     support: dict[Target, float] = {}  # the similarity of its nearest phrasing or thumbs-up
+    for (similarity, store, row), weight in zip(backing, _weights(backing), strict=True):
+        match = matches[store.targets[row]]
+        match.ridge += weight
+        support.setdefault(store.targets[row], min(max(similarity, ALIKE), MOST_SUPPORT))
+        if store.lessons:
+            match.likes += 1
+            match.note(store.lessons[row], similarity, liked=ALIKE, repeated=SAME)
     for similarity, store, row in near:
-        if not store.lessons or store.lessons[row].liked:
-            support.setdefault(store.targets[row], min(max(similarity, ALIKE), MOST_SUPPORT))
-    for (similarity, store, row), weight in zip(near, _weights(near), strict=True):
-        match, lesson = matches[store.targets[row]], store.lessons[row] if store.lessons else None
-        match.ridge += weight * (DISLIKE if lesson and not lesson.liked else 1)
-        if lesson is None:
-            continue
-        closeness = _beyond(ALIKE, similarity)
-        if lesson.liked:
-            said = {"liked": closeness, "repeated": _beyond(SAME, similarity)}
-        else:
+        if similarity > ALIKE and not store.backs(row):
             # An answer is also voted down for its neighbours' questions, which must not cost it its own.
-            said = {"disliked": _beyond(support.get(lesson.target, ALIKE), similarity)}
-        match.features |= {name: max(match.features.get(name, 0.0), value) for name, value in said.items()}
-        match.likes += lesson.liked
-        match.sway[lesson.user] = max(match.sway[lesson.user], closeness)
+            target = store.targets[row]
+            matches[target].note(store.lessons[row], similarity, disliked=support.get(target, ALIKE))
     for match in matches.values():
         match.features["learned_ridge"] = match.ridge - match.features.get("phrasing_ridge", 0.0)
 
@@ -135,11 +140,11 @@ def _weights(near: Sequence[Neighbour]) -> list[float]:
     return neighbour_weights(rows, np.array([similarity for similarity, *_ in near], np.float32)).tolist()
 
 
-def _spread(near: Sequence[Neighbour]) -> list[Neighbour]:
+def _spread(near: Sequence[Neighbour], most: int) -> list[Neighbour]:
     counts: Counter[Target] = Counter()
     kept = []
     for similarity, store, row in near:
         counts[store.targets[row]] += 1
-        if counts[store.targets[row]] <= MOST_A_TARGET:
+        if counts[store.targets[row]] <= most:
             kept.append((similarity, store, row))
     return kept[:NEIGHBOURS]

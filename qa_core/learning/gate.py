@@ -10,7 +10,7 @@ from qa_core.learning.exam import Mark
 # In standard errors of the difference between two models on the same questions.
 CLEAR_GAIN = 1.0
 # People can vote only on what the live models found, so the exam lacks the very questions that they miss.
-TOP1_SLACK = 1.0
+TOP1_SLACK = 1.5
 WRONG_ANSWER_SLACK, FORGETTING_SLACK = 1.0, 1.5
 
 LEAST_COUNTED = 10

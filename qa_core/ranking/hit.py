@@ -16,6 +16,7 @@ class Hit:
     features: dict[str, float]
     richness: float = 0.0  # of the entries around it: 0 with one phrasing each, 1 with many and little else
     phrasings: Sequence[str] = ()  # those of an entry that were near the question, nearest first
+    likes: int = 0  # thumbs-up on it among the questions nearest to this one
     sentence_scores: np.ndarray = field(default_factory=lambda: np.empty(0))
     extract: Extract | None = None
     says: str = ""  # its answer in brief; rivals that say the same back each other up

@@ -30,8 +30,9 @@ def rank(weights: Weights, stage: str, hits: Sequence[Hit]) -> list[Hit]:
 def rank_with_votes(weights: Weights, hits: Sequence[Hit]) -> list[Hit]:
     """Retrieval's order. Any voted question is somewhat like this one, so merely having votes must gain nothing:
     a voted candidate gains its lead over the other likely voted ones, and the unvoted stay level with those.
+    One thumbs-up earns half of that, and many nearly all.
     """
-    voted = [hit for hit in hits if "liked" in hit.features]
+    voted = [hit for hit in hits if hit.likes]
     if voted:
         for hit in voted:
             hit.features["vote_lead"] = 0.0
@@ -39,7 +40,7 @@ def rank_with_votes(weights: Weights, hits: Sequence[Hit]) -> list[Hit]:
         usual = sum(hit.share * hit.features["learned_ridge"] for hit in voted)
         usual /= sum(hit.share for hit in voted) + UNLIKELY
         for hit in voted:
-            hit.features["vote_lead"] = hit.features["learned_ridge"] - usual
+            hit.features["vote_lead"] = (hit.features["learned_ridge"] - usual) * hit.likes / (hit.likes + 1)
     return rank(weights, "retrieved", hits)
 
 

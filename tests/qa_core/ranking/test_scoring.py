@@ -8,7 +8,7 @@ WEIGHTS = {"retrieved": {"passage": {"cosine": 10.0, "vote_lead": 6.0}}}
 def order(*candidates):
     """Each is its cosine and, if it has votes, how much of the question they explain."""
     hits = [
-        Hit(Target("passage", at), {"cosine": cosine} | ({"liked": 0.5, "learned_ridge": voted} if voted else {}))
+        Hit(Target("passage", at), {"cosine": cosine, "learned_ridge": voted or 0}, likes=3 * bool(voted))
         for at, (cosine, voted) in enumerate(candidates)
     ]
     return [hit.target.id for hit in rank_with_votes(WEIGHTS, hits)]
