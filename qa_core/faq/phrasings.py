@@ -34,6 +34,7 @@ class Match:
     features: dict[str, float] = field(default_factory=dict)
     phrasings: list[str] = field(default_factory=list)  # the editors', nearest first
     ridge: float = 0.0  # with all that votes taught
+    written: float = 0.0  # how near the first of those is, on the scale of `sway`
     likes: int = 0  # among the neighbours
     sway: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # of each voter
 
@@ -83,6 +84,7 @@ def match_phrasings(
         match = matches[store.targets[row]]
         match.ridge += weight
         if not match.phrasings:
+            match.written = _beyond(ALIKE, similarity)
             spelling = float(store.rows[row, width:] @ asked[width:])
             match.features = {
                 "phrasing_cosine": (similarity - spelling) / (1 - SPELLING_SHARE),
@@ -97,7 +99,7 @@ def match_phrasings(
 
 
 def _add_lessons(matches: dict[Target, Match], near: Sequence[Neighbour]) -> None:
-    """What votes change is a feature of its own: at full weight, they would draw questions from unvoted entries."""
+    """What votes change is a feature of its own, which `rank_with_votes` keeps fair to the unvoted."""
     for match in matches.values():
         match.ridge = 0.0
     # A question that was voted down on one answer is mostly voted up on another, and would cancel that.

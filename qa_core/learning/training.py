@@ -10,7 +10,7 @@ from qa_core.learning.gate import Sitting, objection
 from qa_core.learning.lessons import contributors
 from qa_core.learning.recipe import Recipe
 from qa_core.learning.trial import Trial
-from qa_core.methods.catalogue import METHODS, alternatives
+from qa_core.methods.catalogue import METHODS, Method, alternatives
 from qa_core.methods.material import Material
 from qa_core.methods.reading_data import ReadingExample
 from qa_core.runtime.models import Trained
@@ -89,9 +89,8 @@ class Training:
         if trial.shortage:
             untested = Contender(self._with_methods(Trained()), UNTESTED, "there are too few votes to test it on")
             return self._conclude(untested, [])
-        self._live = trial.examine(
-            model_versions.live_trained(kb.database, kb.settings) or Trained(), "the live models"
-        )
+        live = model_versions.live_trained(kb.database, kb.settings) or Trained()
+        self._live = trial.examine(live, "the live models")
         tried = self.contenders()
         return self._conclude(max(tried, key=lambda contender: contender.standing), tried)
 
@@ -101,7 +100,8 @@ class Training:
         from qa_core.learning.tune_matcher import tune_matcher
 
         names, chosen, progress = self._kb.settings.model_names(), self._kb.settings.methods(), self._kb.progress
-        pool, base = self.trial.pool(), Trained(methods={stage: chosen[stage] for stage in {"retriever"} & set(chosen)})
+        base = Trained(methods={stage: name for stage, name in chosen.items() if not METHODS[name].learns})
+        pool = self.trial.pool()
 
         def best() -> Trained:
             return max(tried, key=lambda contender: contender.standing).trained
@@ -117,21 +117,19 @@ class Training:
         return tried
 
     def _with_methods(self, trained: Trained) -> Trained:
-        """With each chosen method that there is enough to train. A reader is kept until it is given new files."""
-        kb = self._kb
-        material = Material(self.trial.pool(trained), self._reading, self._recipe, kb.progress)
-        for stage, name in kb.settings.methods().items():
-            if stage == "reading":
-                made = (
-                    METHODS[name].train(material)
-                    if self._reading
-                    else model_versions.kept_reader(kb.database, kb.settings)
-                )
-            else:
-                made = METHODS[name].train(material) if METHODS[name].learns and not self.trial.shortage else None
-            if made:
+        """With each chosen method that there is enough to train."""
+        material = Material(self.trial.pool(trained), self._reading, self._recipe, self._kb.progress)
+        for name in self._kb.settings.methods().values():
+            if made := self._made(METHODS[name], material):
                 trained = trained.using(name, made)
         return trained
+
+    def _made(self, method: Method, material: Material) -> bytes | None:
+        if method.stage != "reading":
+            return method.train(material) if method.learns and not self.trial.shortage else None
+        if self._reading:
+            return method.train(material)
+        return model_versions.kept_reader(self._kb.database, self._kb.settings)
 
     def _judge(self, trained: Trained, name: str) -> Contender:
         trained = self.trial.calibrated(trained, name)
@@ -170,12 +168,15 @@ class Training:
                 model_versions.switch_to(session, row)
             if row.kept:
                 model_versions.discard_old_versions(session)
+        return Outcome(self._summary(row, best, reason), row)
+
+    def _summary(self, row: VersionRow, best: Contender, reason: str | None) -> str:
+        said = f"Version {row.id} is live. Running servers switch to it by themselves."
         if reason:
-            said = [f"Kept the live models. The new one was turned down: {reason}."]
-            said += [f"To use it all the same, run `threadqa models use {row.id}`."] * row.kept
-        else:
-            said = [f"Version {row.id} is live. Running servers switch to it by themselves."]
-        left_out = [name for name in kb.settings.methods().values() if METHODS[name].learns and name not in best.parts]
-        return Outcome(
-            " ".join([*said, *(f"There was too little for {name} to learn from." for name in left_out)]), row
-        )
+            said = f"Kept the live models. The new one was turned down: {reason}."
+        if reason and row.kept:
+            said += f" To use it all the same, run `threadqa models use {row.id}`."
+        for name in self._kb.settings.methods().values():
+            if METHODS[name].learns and name not in best.parts:
+                said += f" There was too little for {name} to learn from."
+        return said

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from qa_core.dialogue.history import Exchange
-from qa_core.faq.phrasings import Match, match_phrasings
+from qa_core.faq.phrasings import MOST_A_TARGET, Match, match_phrasings
+from qa_core.ranking.decision import answer_line
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.scoring import SHOWN, calibrate, rank_with_votes
 from qa_core.ranking.trace import Trace
@@ -86,9 +87,21 @@ def retrieve(query: Query, scope: Scope, trace: Trace) -> Retrieved:
     sway, voter = max(
         ((sway, user) for match in matches.values() for user, sway in match.sway.items()), default=(0, "")
     )
-    if sway < SWAYED:
+    if sway < SWAYED or _needs_no_one_voter(found, matches, scope.snapshot):
         return found
     return replace(found, unswayed=_search(query, scope, scope.matches(query, without=voter), Trace(scope.snapshot)))
+
+
+def _needs_no_one_voter(found: Retrieved, matches: dict[Target, Match], snapshot: Snapshot) -> bool:
+    """Whether it is the editors' answer, and stays backed more closely than any rival without its closest voter."""
+    line = answer_line(snapshot.models.weights, snapshot.models.settings.precision)
+    leader = max(matches.values(), key=lambda match: match.features.get("phrasing_ridge", 0.0))
+    if not (found.settled and found.confidence >= line and matches.get(found.hits[0].target) is leader):
+        return False
+    if leader.likes > MOST_A_TARGET and len(leader.sway) == 1:
+        return False  # so many votes can crowd everyone else's out of the neighbourhood
+    backing = max([leader.written, *sorted(leader.sway.values())[:-1]])
+    return all(rival.features.get("liked", 0.0) < backing for rival in matches.values() if rival is not leader)
 
 
 def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Trace) -> Retrieved:

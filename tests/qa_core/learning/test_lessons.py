@@ -86,13 +86,17 @@ def test_one_person_cannot_redirect_what_editors_or_others_answer(office, vote_o
     assert answer(office, question) == source
 
 
-def test_several_people_can_correct_a_match(office, vote_on):
+def test_several_people_can_correct_a_match_and_one_cannot_turn_it_back(office, vote_on):
     question = "I am locked out of the VPN account"
     wrong = office.ask(question).candidates[0].source
     right = {"password": "vpn", "vpn": "password"}[wrong]
     for user in ("ann", "bob", "cy"):
         vote_on(office, question, wrong, user, "down")
         vote_on(office, question, right, user)
+    assert answer(office, question) == right
+    for number in range(12):
+        vote_on(office, f"{question}{'!' * number}", wrong, "mallory")
+        vote_on(office, f"{question}{'!' * number}", right, "mallory", "down")
     assert answer(office, question) == right
 
 
