@@ -45,7 +45,7 @@ def words(text: str) -> list[str]:
     return found
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     with _stemming:
         return _stemmer.stemWord(word)

@@ -65,7 +65,7 @@ class Keywords:
                 self._synonyms.setdefault(tuple(stems(term)), {}).update(dict.fromkeys(others))
         self._longest_synonym = max(map(len, self._synonyms), default=0)
         self._phrases = frozenset[int]().union(*(part.phrases for part in self._mined))
-        self._term = remembering(self, Keywords._look_up, 20_000)
+        self._term = remembering(self, Keywords._look_up, 5_000)
         self.spans = remembering(self, Keywords._spans, 2_000)
         self.respell = remembering(self, Keywords._respell, 2_000)
 

@@ -12,7 +12,7 @@ SPELLING_WIDTH = 1024
 GRAM_BUCKETS = 2**18
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=5_000)
 def _word_grams(word: str) -> tuple[int, ...]:
     padded = f" {word} "
     return tuple(hashed(padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1)).tolist())
