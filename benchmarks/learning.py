@@ -1,13 +1,15 @@
-"""What votes and training gain on a suite: `python -m benchmarks.learning curve|recipes SUITE`.
+"""What votes and training gain on a suite: `python -m benchmarks.learning curve|recipes|latency SUITE`.
 
 SUITE is a folder with faq.jsonl or docs.jsonl, traffic.jsonl to vote on, and queries.jsonl to score on.
 """
 
 import json
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import product
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Annotated, get_args
 
@@ -63,6 +65,24 @@ def recipes(suite: Path, work: Path, effort: float = 1.0, every: Every = 1) -> N
             encoder = tune_encoder(Pool(examples, shipped), name, recipe, silent)
             tuned = Snapshot.load(kb.database, Models(kb.settings, Trained(encoder))).taught(shipped.learned.lessons)
             report(tuned, queries, retrieval, negatives=negatives, loss=loss)
+
+
+@app.command()
+def latency(suite: Path, homes: list[Path], count: int = 300) -> None:
+    """The median time to answer from each data folder, such as before and after votes, in turns."""
+    queries = read_cases(suite / "queries.jsonl")
+    with ExitStack() as stack:
+        bases = [stack.enter_context(KnowledgeBase(Settings(home=home, database_url=None))) for home in homes]
+        times: list[list[float]] = [[] for _ in homes]
+        for kb in bases:
+            kb.warm_up()
+        for case in queries[:: len(queries) // count + 1]:
+            for kb, taken in zip(bases, times, strict=True):
+                kb.live.models().encoder.question.cache_clear()
+                began = time.perf_counter()
+                kb.ask(case.question)
+                taken.append(1000 * (time.perf_counter() - began))
+    print(json.dumps({home.name: round(median(taken), 1) for home, taken in zip(homes, times, strict=True)}))
 
 
 @contextmanager
