@@ -3,7 +3,7 @@
 import json
 import re
 import signal
-import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -29,13 +29,15 @@ def serve() -> None:
     from bot.slack.settings import SlackSettings
 
     logs.configure_logging()
-    with open_knowledge_base() as kb, _until_signalled(), Bot(kb, SlackSettings()) as bot:
+    with open_knowledge_base() as kb, _until_signalled() as signalled, Bot(kb, SlackSettings()) as bot:
         metrics.start_metrics(bot.services.queue.depth)
         kb.warm_up()
         stop_jobs = schedule.start_background_jobs(kb)
         try:
             bot.start_answering()
-            threading.Event().wait()
+            # A signal that another thread takes does not wake this one, so it must never sleep for long.
+            while not signalled:
+                time.sleep(0.2)
         finally:
             stop_jobs.set()
 
@@ -59,17 +61,19 @@ def manifest(
 
 
 @contextmanager
-def _until_signalled() -> Iterator[None]:
+def _until_signalled() -> Iterator[list[int]]:
     """Unwinding drains the queue. Process managers often signal twice, which must not cut that short."""
+    received: list[int] = []  # because an exception is dropped if it is raised in a finaliser
 
-    def interrupt(*_: object) -> None:
+    def interrupt(taken: int, _: object) -> None:
+        received.append(taken)
         for number in _STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
 
     before = {number: signal.signal(number, interrupt) for number in _STOP_SIGNALS}
     try:
-        yield
+        yield received
     except KeyboardInterrupt:
         return
     finally:
