@@ -23,7 +23,7 @@ NegativesOption = Annotated[Negatives, typer.Option(help="Mined by the model its
 ReadingOption = Annotated[
     list[Path] | None, typer.Option(help="A SQuAD, QuAC or CoQA file for a reader to learn from; repeat for more.")
 ]
-EffortOption = Annotated[float, typer.Option(min=0.01, max=100, help="Train this many times as long.")]
+EffortOption = Annotated[float, typer.Option(min=0.01, max=100, help="Multiply the limits on training steps by this.")]
 
 
 @app.command()

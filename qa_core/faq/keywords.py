@@ -36,8 +36,9 @@ class Mined:
         self.phrases = _phrases(np.concatenate([np.zeros(2, np.uint32), *(passage.terms for passage in sample)]))
         self._text = "\n".join(passage.content for passage in sample)
         self.defined = list(dict.fromkeys(_definitions(self._text)))
+        self.is_acronym = remembering(self, Mined._is_acronym, len(FUNCTION_WORDS))
 
-    def is_acronym(self, function_word: str) -> bool:
+    def _is_acronym(self, function_word: str) -> bool:
         """Whether the team mostly writes it in capitals, as with IT or WHO."""
         capitals = self._capitals.count(function_word.upper())
         return capitals > 0 and 4 * capitals >= self._text.count(f" {function_word} ")

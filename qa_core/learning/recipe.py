@@ -9,4 +9,4 @@ LossName = Literal["cross-entropy", "hinge"]
 class Recipe:
     negatives: Negatives = "dynamic"
     loss: LossName = "cross-entropy"
-    effort: float = 1.0  # scales how long each model is trained
+    effort: float = 1.0  # scales the limits on each model's training steps
