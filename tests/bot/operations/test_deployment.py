@@ -34,6 +34,11 @@ def ask(slack, question):
     return text_of(slack.replies(message)[0])
 
 
+def metrics_of(bot):
+    with urlopen(re.search(r"http://\S+/metrics", bot.log)[0]) as response:
+        return response.read().decode()
+
+
 @pytest.mark.parametrize(("process", "transport"), [("worker", "socket"), ("web", "http")])
 def test_the_procfile_runs_under_honcho(slack, kb, process, transport):
     import_records(kb)
@@ -52,8 +57,8 @@ def test_the_procfile_runs_under_honcho(slack, kb, process, transport):
         urlopen(f"{bot.url}/healthz").close()
         with pytest.raises(HTTPError, match="404"):
             urlopen(f"{bot.url}/metrics")
-        with urlopen(re.search(r"http://\S+/metrics", bot.log)[0]) as metrics:
-            assert 'threadqa_replies_total{kind="answer"} 1.0' in metrics.read().decode()
+        # Slack has the reply a moment before the bot counts it.
+        slack.wait_for(lambda: 'threadqa_replies_total{kind="answer"} 1.0' in metrics_of(bot))
     finally:
         bot.terminate()
     assert f"{process}.1 stopped (rc=0)" in bot.log
