@@ -13,6 +13,7 @@ from bot.slack.delivery.workers import Workers
 from bot.slack.services import Services
 from bot.slack.settings import SlackSettings
 from bot.slack.transports.http import HttpServer
+from bot.slack.transports.intake import Intake
 from bot.slack.transports.socket_mode import SocketMode
 from qa_core import KnowledgeBase
 
@@ -28,17 +29,17 @@ class Bot:
         self.services = Services(kb, settings)
         require_transport(settings)
         self._workers = Workers(self.services.queue, Claims(kb.database), self.services.outbox, settings.workers)
-        app = build_app(self.services)
-        self._socket = (
-            SocketMode(app, self.services, settings.app_token.get_secret_value()) if settings.app_token else None
-        )
+        self._intake = intake = Intake(build_app(self.services), self.services.queue)
+        token = settings.app_token
+        self._socket = SocketMode(intake, self.services.client, token.get_secret_value()) if token else None
         self.http = None
         if not self._socket or "port" in settings.model_fields_set:
-            self.http = HttpServer(settings.host, settings.port, None if self._socket else app, self.find_fault)
+            self.http = HttpServer(settings.host, settings.port, None if self._socket else intake, self.find_fault)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             stack.callback(self._workers.drain, DRAIN_SECONDS)
+            stack.callback(self._intake.close)
             transports: tuple[HttpServer | SocketMode | None, ...] = (self.http, self._socket)
             for transport in filter(None, transports):
                 stack.callback(transport.close)

@@ -2,9 +2,7 @@
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 
 from sqlalchemy import Double, Text, bindparam, exists, func, or_, select
@@ -15,7 +13,6 @@ from qa_core.store.database import Database
 
 _TURN_SECONDS = 1  # how far behind a person's last waiting job their next one is placed
 _URGENT_SECONDS = 24 * 3600  # how far ahead an urgent job is placed
-_CROWD, _CROWDED_SECONDS = 4, 0.1  # requests at once, and how long they count as a burst
 
 _NOW = bindparam("now", type_=Double)
 _other = aliased(JobRow)
@@ -34,9 +31,6 @@ class JobQueue:
         self._insert = database.insert(JobRow).values(place=_NEXT_PLACE).on_conflict_do_nothing().inline()
         self._intake = threading.Condition()
         self._batches: dict[int, dict[str, Job]] = {}  # by the thread that is filling it
-        self._crowded_until = 0.0
-        self._unstored: deque[tuple[dict[str, Job], Future[None]]] = deque()
-        self._storing = threading.Lock()
 
     def put(self, job: Job) -> None:
         """Stored when this returns or, inside `batch`, when that ends."""
@@ -51,8 +45,6 @@ class JobQueue:
             return
         with self._intake:
             jobs = self._batches[threading.get_ident()] = {}
-            if len(self._batches) > _CROWD:
-                self._crowded_until = time.monotonic() + _CROWDED_SECONDS
         try:
             yield jobs
             if jobs:
@@ -63,12 +55,9 @@ class JobQueue:
                 self._intake.notify_all()
 
     def wait_for_lull(self, seconds: float) -> None:
-        """Until nothing is being put. Over HTTP even a burst has gaps, so a crowd is waited out."""
-        deadline = time.monotonic() + seconds
-        while (pause := min(self._crowded_until, deadline) - time.monotonic()) > 0:
-            time.sleep(pause)
+        """Until nothing is being put."""
         with self._intake:
-            self._intake.wait_for(lambda: not self._batches, deadline - time.monotonic())
+            self._intake.wait_for(lambda: not self._batches, seconds)
 
     def is_busy(self, lane: str) -> bool:
         if any(job.lane == lane for job in self._batches.get(threading.get_ident(), {}).values()):
@@ -87,24 +76,9 @@ class JobQueue:
             return session.scalar(select(func.count()).where(WAITING)) or 0
 
     def _store(self, jobs: dict[str, Job]) -> None:
-        """Whichever thread comes first writes for all that wait behind it."""
-        stored: Future[None] = Future()
-        self._unstored.append((jobs, stored))
-        with self._storing:
-            if not stored.done():
-                group = [self._unstored.popleft() for _ in range(len(self._unstored))]
-                together = {key: job for batch, _ in group for key, job in batch.items()}
-                try:
-                    with self._database.write_connection() as connection:
-                        # In one order everywhere, or two replicas that each got one of two twins could deadlock.
-                        connection.execute(self._insert, [_columns(together[key]) for key in sorted(together)])
-                except Exception as error:
-                    for _, waiter in group:
-                        waiter.set_exception(error)
-                else:
-                    for _, waiter in group:
-                        waiter.set_result(None)
-        stored.result()
+        with self._database.write_connection() as connection:
+            # In one order everywhere, or two replicas that each got one of two twins could deadlock.
+            connection.execute(self._insert, [_columns(jobs[key]) for key in sorted(jobs)])
         self.stirred.set()
 
 

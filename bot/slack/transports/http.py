@@ -1,76 +1,71 @@
-"""/healthz and, outside Socket Mode, Slack's requests, on waitress."""
+"""/healthz and, outside Socket Mode, Slack's requests, on aiohttp."""
 
+import asyncio
 import logging
 import threading
-from collections.abc import Callable, Iterable
-from typing import Any
-from wsgiref.types import StartResponse, WSGIEnvironment
+from collections.abc import Callable
 
-from slack_bolt import App
-from slack_bolt.adapter.wsgi import SlackRequestHandler
-from waitress import create_server, wasyncore
+from aiohttp import web
+from slack_bolt import BoltRequest
+from slack_bolt.adapter.aiohttp import to_aiohttp_response
 
+from bot.slack.client import LIBRARY_LOG
 from bot.slack.manifest import EVENTS_PATH
+from bot.slack.transports.intake import Intake
 from qa_core.errors import ThreadQAError
 
 log = logging.getLogger(__name__)
 
 LARGEST_REQUEST = 4 * 2**20
-_THREADS = 16
+_BACKLOG = 1024  # connections not yet accepted
 
 
 class HttpServer:
-    def __init__(self, host: str, port: int, app: App | None, find_fault: Callable[[], str | None]) -> None:
-        self._slack = app and SlackRequestHandler(app, EVENTS_PATH)
+    def __init__(self, host: str, port: int, intake: Intake | None, find_fault: Callable[[], str | None]) -> None:
+        self._host, self._port = host, port
+        self._intake = intake
         self._find_fault = find_fault
-        self._sockets: dict[int, Any] = {}
-        self._closing = False
-        # It warns whenever a request has to wait for a thread.
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        try:
-            self._server = create_server(
-                self._route,
-                self._sockets,
-                host=host,
-                port=port,
-                threads=_THREADS,
-                connection_limit=500,
-                max_request_body_size=LARGEST_REQUEST,
-            )
-        except (OSError, ValueError) as error:
-            raise ThreadQAError(f"Cannot listen on {host}:{port}: {error}. Choose another HOST or PORT.") from None
-        listening = next(socket for socket in self._sockets.values() if hasattr(socket, "effective_port"))
-        self._wake = listening.pull_trigger
-        self.url = f"http://{host}:{listening.effective_port}"
-        self._thread = threading.Thread(target=self._serve, name="http", daemon=True)
+        app = web.Application(client_max_size=LARGEST_REQUEST)
+        app.router.add_get("/healthz", self._report_health)
+        if intake:
+            app.router.add_post(EVENTS_PATH, self._receive)
+        self._runner = web.AppRunner(app, access_log=None, logger=LIBRARY_LOG, shutdown_timeout=1)
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="http", daemon=True)
+
+    @property
+    def url(self) -> str:
+        return f"http://{self._host}:{self._runner.addresses[0][1]}"
 
     def start(self) -> None:
         self._thread.start()
+        try:
+            asyncio.run_coroutine_threadsafe(self._listen(), self._loop).result()
+        except (OSError, ValueError) as error:
+            raise ThreadQAError(
+                f"Cannot listen on {self._host}:{self._port}: {error}. Choose another HOST or PORT."
+            ) from None
         log.info("Listening on %s", self.url)
 
     def close(self) -> None:
-        self._server.task_dispatcher.shutdown(timeout=2)
-        self._closing = True
-        if self._thread.is_alive():
-            self._wake()
-            self._thread.join()
-        wasyncore.close_all(self._sockets)
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
 
-    def _serve(self) -> None:
-        while not self._closing:
-            wasyncore.loop(timeout=1, use_poll=True, map=self._sockets, count=1)
+    async def _listen(self) -> None:
+        await self._runner.setup()
+        await web.TCPSite(self._runner, self._host, self._port, backlog=_BACKLOG).start()
 
-    def _route(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ["PATH_INFO"] == "/healthz":
-            fault = self._find_fault()
-            status, words = ("503 Service Unavailable", fault) if fault else ("200 OK", "ok")
-        elif self._slack and environ["PATH_INFO"] == EVENTS_PATH:
-            try:
-                return self._slack(environ, start_response)
-            except (ValueError, TypeError, AttributeError):
-                # Bolt parses the body before it checks the signature.
-                status, words = "400 Bad Request", "not a request from Slack"
-        else:
-            status, words = "404 Not Found", "not found"
-        start_response(status, [("Content-Type", "text/plain")])
-        return [f"{words}\n".encode()]
+    async def _report_health(self, _: web.Request) -> web.Response:
+        fault = await asyncio.to_thread(self._find_fault)
+        return web.Response(status=503 if fault else 200, text=f"{fault or 'ok'}\n")
+
+    async def _receive(self, request: web.Request) -> web.Response:
+        assert self._intake
+        try:
+            response = self._intake.submit(BoltRequest(body=await request.text(), headers=dict(request.headers)))
+        except (ValueError, TypeError, AttributeError, LookupError):
+            # Bolt parses the body before it checks the signature.
+            return web.Response(status=400, text="not a request from Slack\n")
+        return await to_aiohttp_response(await asyncio.wrap_future(response))

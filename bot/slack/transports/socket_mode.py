@@ -6,37 +6,32 @@ The SDK's own client reads frames recursively, which a burst overflows, and hand
 import json
 import logging
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from slack_bolt import App, BoltRequest
+from slack_bolt import BoltRequest, BoltResponse
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import ClientConnection, connect
 
-from bot.slack.client import LIBRARY_LOG, socket_url
+from bot.slack.client import LIBRARY_LOG, SlackClient, socket_url
 from bot.slack.delivery.attempts import describe
 from bot.slack.delivery.jobs import RetryLater, Unavailable
-from bot.slack.services import Services
+from bot.slack.transports.intake import Intake
 
 log = logging.getLogger(__name__)
-Envelope = dict[str, Any]
 
-_LARGEST_BATCH = 200
 _LONGEST_PAUSE_SECONDS = 15
 
 
 class SocketMode:
-    def __init__(self, app: App, services: Services, app_token: str) -> None:
-        self._app = app
-        self._services = services
+    def __init__(self, intake: Intake, client: SlackClient, app_token: str) -> None:
+        self._intake = intake
+        self._client = client
         self._app_token = app_token
         self._connection: ClientConnection | None = None
         self._closing = threading.Event()
-        self._events = ThreadPoolExecutor(1, "events")
-        self._waiting: list[tuple[ClientConnection, Envelope]] = []
-        # A press must open its dialog within three seconds, so it never waits behind events.
-        self._interactions = ThreadPoolExecutor(8, "interactions")
 
     @property
     def is_connected(self) -> bool:
@@ -51,13 +46,11 @@ class SocketMode:
 
     def close(self) -> None:
         self._closing.set()
-        for pool in (self._events, self._interactions):
-            pool.shutdown(wait=False, cancel_futures=True)
         if connection := self._connection:
             connection.close()
 
     def _new_url(self) -> str:
-        return socket_url(self._services.client, self._app_token)
+        return socket_url(self._client, self._app_token)
 
     def _stay_connected(self, url: str | None) -> None:
         pause = 0.0
@@ -74,46 +67,23 @@ class SocketMode:
                         if envelope.get("type") == "hello":
                             self._connection, pause = connection, 0
                             log.info("Connected to Slack")
-                        else:
+                        elif "envelope_id" in envelope:
                             self._accept(connection, envelope)
             except Exception as error:
                 if not self._closing.is_set():
                     log.warning("Lost the connection to Slack: %s", describe(error))
             self._connection = None
 
-    def _accept(self, connection: ClientConnection, envelope: Envelope) -> None:
-        if envelope.get("type") == "events_api" and envelope["payload"]["event"].get("type") != "app_home_opened":
-            self._waiting.append((connection, envelope))
-            self._events.submit(self._handle_events)
-        elif "envelope_id" in envelope:
-            self._interactions.submit(lambda: _send(connection, self._dispatch(envelope)))
-
-    def _handle_events(self) -> None:
-        """All that have arrived share one transaction, and are acknowledged after it."""
-        batch = self._waiting[:_LARGEST_BATCH]
-        del self._waiting[: len(batch)]
-        try:
-            with self._services.queue.batch():
-                answers = [(connection, self._dispatch(envelope)) for connection, envelope in batch]
-        except Exception as error:
-            log.error("%d events were not acknowledged: %s", len(batch), describe(error))
-            return
-        for connection, acknowledgement in answers:
-            _send(connection, acknowledgement)
-
-    def _dispatch(self, envelope: Envelope) -> Envelope | None:
-        response = self._app.dispatch(BoltRequest(mode="socket_mode", body=envelope["payload"]))
-        if response.status != 200:
-            return None
-        acknowledgement = {"envelope_id": envelope["envelope_id"]}
-        if response.body:
-            acknowledgement["payload"] = (
-                json.loads(response.body) if response.body[0] == "{" else {"text": response.body}
-            )
-        return acknowledgement
+    def _accept(self, connection: ClientConnection, envelope: dict[str, Any]) -> None:
+        response = self._intake.submit(BoltRequest(mode="socket_mode", body=envelope["payload"]))
+        response.add_done_callback(partial(_acknowledge, connection, envelope["envelope_id"]))
 
 
-def _send(connection: ClientConnection, acknowledgement: Envelope | None) -> None:
-    if acknowledgement:
-        with suppress(ConnectionClosed):
-            connection.send(json.dumps(acknowledgement))
+def _acknowledge(connection: ClientConnection, envelope_id: str, handled: Future[BoltResponse]) -> None:
+    if handled.cancelled() or (response := handled.result()).status != 200:
+        return
+    acknowledgement: dict[str, Any] = {"envelope_id": envelope_id}
+    if response.body:
+        acknowledgement["payload"] = json.loads(response.body) if response.body[0] == "{" else {"text": response.body}
+    with suppress(ConnectionClosed):
+        connection.send(json.dumps(acknowledgement))
