@@ -44,8 +44,7 @@ class Access:
         """For a reply to `user`, who is None for a workflow, in a channel."""
         outsider: bool | None = False
         if self._may_have_outsiders(channel):
-            with self._database.read() as session:
-                opened = channel_settings(session, channel).open_to_guests
+            opened = channel_settings(self._database, channel).open_to_guests
             outsider = self._is_outsider(user) if user else not opened
             if outsider is None:
                 return Audience([], denied=True)

@@ -36,8 +36,8 @@ def build_app(services: Services) -> App:
         attaching_conversation_kwargs_enabled=False,
         logger=LIBRARY_LOG,
     )
+    listeners.register(app, services)  # first: Bolt tries each listener in turn, and most requests are messages
     upkeep.register(app, services)
-    listeners.register(app, services)
 
     @app.event(re.compile("^member_(joined|left)_channel$"))
     def on_membership() -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import Text, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from qa_core.store.base import Base
+from qa_core.store.database import Database
 
 Mode = Literal["mention", "auto", "off"]
 SWITCHES = {
@@ -39,9 +40,9 @@ class Behaviour(TypedDict, total=False):
     open_to_guests: bool
 
 
-def channel_settings(session: Session, id: str) -> ChannelRow:
+def channel_settings(store: Session | Database, id: str) -> ChannelRow:
     """An unknown channel gets the defaults, in a row that is not stored."""
-    return session.get(ChannelRow, id) or ChannelRow(
+    return store.get(ChannelRow, id) or ChannelRow(
         id=id, mode="mention", owners=[], tag_on_miss=False, answer_workflows=False, open_to_guests=False
     )
 

@@ -6,19 +6,22 @@ import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select, text
+from sqlalchemy import URL, Connection, Engine, Select, bindparam, create_engine, event, func, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from qa_core.errors import ThreadQAError
 from qa_core.settings import Settings
 from qa_core.store.base import Base
 from qa_core.store.schema import migrate
+
+Row = TypeVar("Row", bound=Base)
 
 BUSY_SECONDS = 30
 # A server that has vanished must fail a call soon, not after the system's quarter of an hour.
@@ -36,9 +39,8 @@ class Database:
         self._writing = threading.Lock()
         try:
             self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
-            event.listen(self.engine, "before_cursor_execute", _replace_unstorable, retval=True, named=True)
-            self._writer = self.engine.execution_options(writes=True)
-            self._writes = sessionmaker(self._writer, expire_on_commit=False)
+            event.listen(self.engine, "do_execute", _execute)
+            event.listen(self.engine, "do_executemany", _execute_many)
             migrate(self)
         except (DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).splitlines()[0]
@@ -51,25 +53,37 @@ class Database:
         return str(self.url.database if self.is_sqlite else self.url.set(drivername="postgres", query={}))
 
     def read(self) -> Session:
-        """Use in a `with`; nothing is committed."""
+        """Use in a `with`. Each query sees what was last committed."""
         return Session(self.engine, expire_on_commit=False)
+
+    def get(self, table: type[Row], key: object) -> Row | None:
+        """By its primary key, at a fraction of the cost of a session."""
+        with self.engine.connect() as connection:
+            found = connection.execute(_by_key(table), {"key": key}).mappings().first()
+        return table(**found) if found else None
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction, committed unless the block raises. Keep it short: SQLite has one writer at a time."""
-        with self._turn_to_write(), self._writes.begin() as session:
+        with self.write_connection() as connection, Session(connection, expire_on_commit=False) as session:
             yield session
+            session.flush()
 
     @contextmanager
     def write_connection(self) -> Iterator[Connection]:
         """As `write`, without the cost of a session."""
-        with self._turn_to_write(), self._writer.begin() as connection:
+        with self._turn_to_write(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                # A transaction that reads first cannot wait for the write lock later, so it is taken at the start.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
-    def snapshot(self) -> Connection:
-        """Use in a `with`: every query sees the same moment, and holds up no writer."""
-        connection = self.engine.connect()
-        return connection if self.is_sqlite else connection.execution_options(isolation_level="REPEATABLE READ")
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Every query sees the same moment, and holds up no writer."""
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield connection
 
     def insert(self, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that can say what to do on a conflict."""
@@ -134,12 +148,24 @@ def database_url(settings: Settings) -> URL:
     return url
 
 
-def _replace_unstorable(statement: str, parameters: Any, **_: Any) -> tuple[str, Any]:
-    """PostgreSQL refuses NUL and both refuse half a surrogate pair; the two must hold the same, to move between."""
-    return statement, _storable(parameters)
+@cache
+def _by_key(table: type[Base]) -> Select[Any]:
+    [key] = table.__table__.primary_key
+    return select(table.__table__).where(key == bindparam("key"))
+
+
+def _execute(cursor: Any, statement: str, parameters: Any, _: object) -> bool:
+    cursor.execute(statement, _storable(parameters))
+    return True
+
+
+def _execute_many(cursor: Any, statement: str, parameters: Any, _: object) -> bool:
+    cursor.executemany(statement, _storable(parameters))
+    return True
 
 
 def _storable(value: Any) -> Any:
+    """PostgreSQL refuses NUL and both refuse half a surrogate pair; the two must hold the same, to move between."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value)
     if isinstance(value, dict):
@@ -170,14 +196,5 @@ def _sqlite_engine(url: URL) -> Engine:
         with FileLock(f"{file}.open.lock", mode=0o600):
             connection.execute("PRAGMA journal_mode=WAL")
         connection.executescript("PRAGMA foreign_keys=ON; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        # A transaction that reads first cannot wait for the write lock later, so writers take it at the start.
-        if connection.get_execution_options().get("writes"):
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            # This one cannot fail, so it is spared the cost of a statement.
-            connection.connection.execute("BEGIN")
 
     return engine

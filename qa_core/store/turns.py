@@ -16,10 +16,9 @@ from qa_core.store.knowledge import EntryRow, PassageRow
 MAX_ID_CHARACTERS = 500  # PostgreSQL cannot index much more
 
 # Built once and run without a session: every question waits for these.
-_TURNS = select(*TurnRow.__table__.columns)
-_BY_ID = _TURNS.where(TurnRow.id == bindparam("id"))
 _BY_THREAD = (
-    _TURNS.where(TurnRow.thread == bindparam("thread"), TurnRow.created_at < bindparam("before"))
+    select(TurnRow.__table__)
+    .where(TurnRow.thread == bindparam("thread"), TurnRow.created_at < bindparam("before"))
     .order_by(TurnRow.created_at.desc())
     .limit(bindparam("count"))
 )
@@ -34,9 +33,7 @@ def check_ids(**ids: str | None) -> None:
 
 
 def find_turn(database: Database, answer_id: str) -> TurnRow | None:
-    with database.engine.connect() as connection:
-        row = connection.execute(_BY_ID, {"id": answer_id}).mappings().first()
-    return TurnRow(**row) if row else None
+    return database.get(TurnRow, answer_id)
 
 
 def save_turn(database: Database, reply: Reply, earlier: TurnRow | None, **where: str | bool | None) -> None:

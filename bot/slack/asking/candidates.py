@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from bot.slack.text.blocks import Block, context, escape, shorten
@@ -10,10 +11,11 @@ from bot.slack.text.rich import Line, Run, fit
 from qa_core.reply import Candidate
 
 _TITLE_LIMIT = 150
+_entry_lines = lru_cache(256)(markdown_lines)  # the same few answers are given again and again
 
 
 def answer_lines(candidate: Candidate, limit: int) -> list[Line]:
-    lines, cut = fit(_quote(candidate) if candidate.entry_id is None else markdown_lines(candidate.text), limit)
+    lines, cut = fit(_quote(candidate) if candidate.entry_id is None else _entry_lines(candidate.text), limit)
     if cut:
         rest = Run("Read the rest", url=candidate.link)
         lines.append(Line((Run("… "), rest if rest.link else Run("The rest is too long for Slack."))))

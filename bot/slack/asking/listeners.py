@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -96,7 +96,7 @@ def _receive_message(services: Services, event: Payload) -> None:
     if not manners.may_concern_bot(services, message):
         return
     prompted = message.is_direct or message.thread_ts or services.identity.user_id in message.addressees
-    payload = {"message": asdict(message), "reply_under": message.reply_under, "unprompted": not prompted}
+    payload = {"message": vars(message), "reply_under": message.reply_under, "unprompted": not prompted}
     # A mention comes as two events, and so does its edit. The key is what each pair shares.
     key = f"{message.id}:{message.edited_at}" if message.edited_at else message.id
     services.queue.put(Job("message", key, message.lane, message.user, channel, payload, message.version))

@@ -51,8 +51,7 @@ def may_concern_bot(services: Services, message: Message) -> bool:
 
 def handle_message(services: Services, job: Job) -> None:
     message = Message(**job.payload["message"])
-    with services.kb.database.read() as session:
-        earlier, behaviour = session.get(ReplyRow, message.id), channel_settings(session, message.channel)
+    earlier, behaviour = services.replies.to(message.id), _behaviour(services, message)
     if behaviour.mode == "off" or (earlier and earlier.version >= message.version):
         return
     # A tag that is edited into a message notifies nobody.
@@ -183,5 +182,4 @@ def _says_nothing(text: str) -> bool:
 
 
 def _behaviour(services: Services, message: Message) -> ChannelRow:
-    with services.kb.database.read() as session:
-        return channel_settings(session, message.channel)
+    return channel_settings(services.kb.database, message.channel)

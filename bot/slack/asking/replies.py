@@ -39,8 +39,7 @@ class Replies:
         self._insert = database.insert(ReplyRow).on_conflict_do_nothing()
 
     def to(self, answer_id: str) -> ReplyRow | None:
-        with self._database.read() as session:
-            return session.get(ReplyRow, answer_id)
+        return self._database.get(ReplyRow, answer_id)
 
     def at(self, channel: str, ts: str) -> ReplyRow | None:
         return self._newest(ReplyRow.channel == channel, ReplyRow.ts == ts)
