@@ -102,11 +102,15 @@ def build(file: Path, entries: int, documents: int) -> None:
 
 
 def seconds_to_start(settings: Settings) -> float:
-    command = [str(Path(sys.executable).with_name("threadqa")), "ask", "Why is the printer on fire?"]
+    """Until the first answer, with every model loaded."""
+    command = [str(Path(sys.executable).with_name("threadqa")), "ask", "--stream"]
     environment = os.environ | {"THREADQA_HOME": str(settings.home), "DATABASE_URL": ""}
     began = time.perf_counter()
-    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - began
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as stream:
+        assert stream.stdin and stream.stdout
+        print('{"question": "Why is the printer on fire?"}', file=stream.stdin, flush=True)
+        assert "candidates" in stream.stdout.readline()
+        return time.perf_counter() - began
 
 
 def milliseconds_to_answer(kb: KnowledgeBase, question: str) -> float:

@@ -9,7 +9,7 @@ from qa_core.dialogue.readings import Reading, readings
 from qa_core.dialogue.resolver import wants_more
 from qa_core.ranking.candidates import best_candidates, disagree
 from qa_core.ranking.cascade import Budget, conclude
-from qa_core.ranking.decision import OFFER_SHARE, answer_line, confidence_without, decide
+from qa_core.ranking.decision import OFFER_SHARE, confidence_without, decide
 from qa_core.ranking.retrieval import Retrieved, Scope, retrieve
 from qa_core.ranking.trace import Trace
 from qa_core.reply import Explanation, Reply
@@ -32,8 +32,7 @@ def answer(
     trace: Trace | None = None,
 ) -> Reply:
     """The reply has no `answer_id` yet."""
-    weights = snapshot.models.weights
-    line = answer_line(weights, snapshot.models.settings.precision)
+    weights, line = snapshot.models.weights, snapshot.models.line
     trace = trace or Trace(snapshot)
     shown = "\n".join(turn.quote for turn in history) if wants_more(message) else ""
     scope = Scope.in_thread(snapshot, collections, history, shown)

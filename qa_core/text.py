@@ -53,11 +53,11 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     """No stop word is dropped: "it" and "who" may be the team's IT and the WHO."""
-    return [stem(word) for word in words(text)]
+    return list(map(stem, words(text)))
 
 
 def hashed(terms: Iterable[str]) -> np.ndarray:
-    return np.array([zlib.crc32(term.encode()) for term in terms], dtype="<u4")
+    return np.fromiter(map(zlib.crc32, map(str.encode, terms)), "<u4")
 
 
 def sentence_spans(text: str) -> list[Span]:

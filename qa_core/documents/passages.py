@@ -58,7 +58,7 @@ class Passage:
         *outer, innermost = (self.title, *self.headings)
         sentences = (self.text[start:end] for (start, end), _ in self.sentences)
         parts = (" ".join((*outer, *self.keywords)), innermost, *sentences)
-        return hashed(term for part in parts for term in (*stems(part), ""))
+        return hashed([term for part in parts for term in (*stems(part), "")])
 
     def to_json(self) -> str:
         blocks = [(block.kind, block.text, block.links) for block in self.blocks]
@@ -118,11 +118,12 @@ def _groups(section: Section) -> Iterator[list[Block]]:
 
 def _split_block(block: Block) -> list[Block]:
     """A long block, as parts of about equal length that end with sentences."""
-    pieces = _pieces(block)
-    if len(block.text) <= PASSAGE_CHARACTERS or not pieces:
-        return [block] if pieces else []
+    if not block.text.strip():
+        return []
+    if len(block.text) <= PASSAGE_CHARACTERS:
+        return [block]
     target = len(block.text) / math.ceil(len(block.text) / PASSAGE_CHARACTERS)
-    parts = (list(part) for _, part in groupby(pieces, key=lambda piece: sum(piece) / 2 // target))
+    parts = (list(part) for _, part in groupby(_pieces(block), key=lambda piece: sum(piece) / 2 // target))
     return [_cut(block, part[0][0], part[-1][1]) for part in parts]
 
 

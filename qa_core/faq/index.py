@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate, chain, pairwise, starmap
 
 import numpy as np
 
@@ -53,12 +53,13 @@ def plain_answer(entry: FaqEntry) -> str:
 
 def analyse(entries: Sequence[FaqEntry], vectors: VectorStore) -> dict[FaqEntry, Analysed]:
     passages = [entry_passages(entry) for entry in entries]
-    question_vectors = iter(vectors.questions([question for entry in entries for question in entry.questions]))
+    questions = [question for entry in entries for question in entry.questions]
+    question_vectors, spellings = iter(vectors.questions(questions)), iter(grams(questions))
     passage_vectors = iter(vectors.passages(list(chain.from_iterable(passages))))
     return {
         entry: Analysed(
             [next(question_vectors) for _ in entry.questions],
-            [grams(question) for question in entry.questions],
+            [next(spellings) for _ in entry.questions],
             [Indexed(passage.to_json(), passage.terms(), next(passage_vectors)) for passage in own],
         )
         for entry, own in zip(entries, passages, strict=True)
@@ -84,8 +85,9 @@ class FaqIndex:
             self.speller.join([vector for part in parts for vector in part.vectors], spellings),
         )
         self.answers = PassageIndex([passage for part in parts for passage in part.passages], retriever)
-        self._ids = np.array(list(self.entries), np.int64)
-        self.answer_owners = np.repeat(self._ids, [len(part.passages) for part in parts])
+        sizes = [len(part.passages) for part in parts]
+        self.answer_owners = np.repeat(np.array(list(self.entries), np.int64), sizes)
+        self._answer_rows = dict(zip(self.entries, starmap(range, pairwise(accumulate(sizes, initial=0))), strict=True))
         self.visible = remembering(self, FaqIndex._visible, 64)
 
     def prompted(self, key: str, after: Target | None, collections: frozenset[str]) -> StoredEntry | None:
@@ -103,22 +105,22 @@ class FaqIndex:
 
     def shortlist(self, query: Query, matches: Mapping[Target, Match], visible: np.ndarray) -> list[Hit]:
         bm25 = self.answers.retriever.match(query)
-        found = self.answers.search(query, bm25, np.isin(self.answer_owners, visible), BY_ANSWER)
+        found = self.answers.search(query, bm25, visible[self.answer_owners], BY_ANSWER)
         matched = {target.id: match for target, match in matches.items() if target.kind == "entry"}
         nearest = list(matched)[:3]
         likeliest = sorted(matched, key=lambda key: -matched[key].ridge)[:BY_PHRASING]
-        ids = np.unique([*self.answer_owners[found], *nearest, *likeliest])
-        if not len(ids):
+        ids = sorted({*self.answer_owners[found].tolist(), *nearest, *likeliest})
+        if not ids:
             return []
-        rows = np.flatnonzero(np.isin(self.answer_owners, ids))
+        rows = np.array([row for key in ids for row in self._answer_rows[key]])
         columns = self.answers.describe(query, bm25, rows).columns
-        first = np.flatnonzero(np.diff(self.answer_owners[rows], prepend=-1))
+        first = np.array([*accumulate((len(self._answer_rows[key]) for key in ids[:-1]), initial=0)])
         best_of = {"ridge": np.add, "worst_miss": np.minimum}
         columns = {name: best_of.get(name, np.maximum).reduceat(values, first) for name, values in columns.items()}
         richness = self._richness({key: matched[key].likes for key in likeliest[:5]})
 
         hits = []
-        for key, features in zip(self.answer_owners[rows][first].tolist(), feature_rows(columns), strict=True):
+        for key, features in zip(ids, feature_rows(columns), strict=True):
             match = matched.get(key) or Match()
             features |= {"phrasing_cosine": features["heading_cosine"]} | match.features | query.features
             features["from_page"] = float(self.entries[key].entry.page is not None)
@@ -141,7 +143,8 @@ class FaqIndex:
         return self.entries.get(target.id) if target and target.kind == "entry" else None
 
     def _visible(self, collections: frozenset[str]) -> np.ndarray:
-        wanted = [
-            stored.collection in collections and not stored.entry.context_only for stored in self.entries.values()
-        ]
-        return self._ids[np.array(wanted, bool)]
+        """By an entry's id, whether it is in those collections and answers by itself."""
+        wanted = np.zeros(max(self.entries, default=0) + 1, bool)
+        for key, stored in self.entries.items():
+            wanted[key] = stored.collection in collections and not stored.entry.context_only
+        return wanted

@@ -1,9 +1,10 @@
 """Matching a question against stored ones, by meaning and by spelling: the editors', and those that votes taught."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -77,15 +78,16 @@ def match_phrasings(
     query: Query, speller: Speller, written: tuple[Phrasings, np.ndarray], learned: tuple[Phrasings, np.ndarray]
 ) -> dict[Target, Match]:
     """Each set of phrasings comes with the rows of it that may be used."""
-    asked, width = speller.join([query.vector], [grams(query.text)])[0], len(query.vector)
+    asked, width = speller.join([query.vector], grams([query.text]))[0], len(query.vector)
     matches: dict[Target, Match] = defaultdict(Match)
     own = _spread(_nearest(asked, *written), MOST_A_TARGET)
-    for (similarity, store, row), weight in zip(own, _weights(own), strict=True):
+    rows = written[0].rows[[row for *_, row in own]].reshape(-1, len(asked))
+    spellings = (rows[:, width:] @ asked[width:]).tolist()
+    for (similarity, store, row), weight, spelling in zip(own, _weights(own, rows), spellings, strict=True):
         match = matches[store.targets[row]]
         match.ridge += weight
         if not match.phrasings:
             match.written = _beyond(ALIKE, similarity)
-            spelling = float(store.rows[row, width:] @ asked[width:])
             match.features = {
                 "phrasing_cosine": (similarity - spelling) / (1 - SPELLING_SHARE),
                 "phrasing_spelling": spelling / SPELLING_SHARE,
@@ -105,7 +107,8 @@ def _add_lessons(matches: dict[Target, Match], near: Sequence[Neighbour]) -> Non
     # A question that was voted down on one answer is mostly voted up on another, and would cancel that.
     backing = _spread([(alike, store, row) for alike, store, row in near if store.backs(row)], MOST_WITH_VOTES)
     support: dict[Target, float] = {}  # the similarity of its nearest phrasing or thumbs-up
-    for (similarity, store, row), weight in zip(backing, _weights(backing), strict=True):
+    rows = np.array([store.rows[row] for _, store, row in backing])
+    for (similarity, store, row), weight in zip(backing, _weights(backing, rows), strict=True):
         match = matches[store.targets[row]]
         match.ridge += weight
         support.setdefault(store.targets[row], min(max(similarity, ALIKE), MOST_SUPPORT))
@@ -130,23 +133,24 @@ def _nearest(asked: np.ndarray, store: Phrasings, allowed: np.ndarray) -> list[N
         return []
     similarities = np.where(allowed, store.rows @ asked, -2)
     rows = largest(similarities, min(2 * NEIGHBOURS, int(allowed.sum())))
-    return [
-        (similarity, store, row) for similarity, row in zip(similarities[rows].tolist(), rows.tolist(), strict=True)
-    ]
+    return list(zip(similarities[rows].tolist(), repeat(store), rows.tolist()))
 
 
-def _weights(near: Sequence[Neighbour]) -> list[float]:
+def _weights(near: Sequence[Neighbour], rows: np.ndarray) -> list[float]:
     if not near:
         return []
-    rows = np.array([store.rows[row] for _, store, row in near])
     return neighbour_weights(rows, np.array([similarity for similarity, *_ in near], np.float32)).tolist()
 
 
 def _spread(near: Sequence[Neighbour], most: int) -> list[Neighbour]:
-    counts: Counter[Target] = Counter()
-    kept = []
-    for similarity, store, row in near:
-        counts[store.targets[row]] += 1
-        if counts[store.targets[row]] <= most:
-            kept.append((similarity, store, row))
-    return kept[:NEIGHBOURS]
+    counts: dict[Target, int] = {}
+    kept: list[Neighbour] = []
+    for neighbour in near:
+        _, store, row = neighbour
+        target = store.targets[row]
+        counts[target] = count = counts.get(target, 0) + 1
+        if count <= most:
+            kept.append(neighbour)
+            if len(kept) == NEIGHBOURS:
+                break
+    return kept

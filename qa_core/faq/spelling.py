@@ -1,7 +1,7 @@
 """A question's spelling as a vector, which sees through typos and catches names that the encoder does not know."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -15,11 +15,14 @@ GRAM_BUCKETS = 2**18
 @lru_cache(maxsize=5_000)
 def _word_grams(word: str) -> tuple[int, ...]:
     padded = f" {word} "
-    return tuple(hashed(padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1)).tolist())
+    pieces = [padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1)]
+    return tuple(hashed(pieces).tolist())
 
 
-def grams(text: str) -> np.ndarray:
-    return np.fromiter(set().union(*map(_word_grams, words(text))), np.uint32)
+def grams(texts: Sequence[str]) -> list[np.ndarray]:
+    """The distinct n-grams of each."""
+    of_word = cache(_word_grams)  # a large FAQ has more words than are kept between calls
+    return [np.fromiter(set().union(*map(of_word, words(text))), np.uint32) for text in texts]
 
 
 class Speller:

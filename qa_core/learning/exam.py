@@ -10,7 +10,6 @@ from qa_core.learning.examples import Example, answer_key, whole_scope
 from qa_core.pipeline import BUDGET
 from qa_core.progress import Progress
 from qa_core.ranking.cascade import conclude
-from qa_core.ranking.decision import answer_line
 from qa_core.ranking.fit import Race, Recorder, fit_weights
 from qa_core.ranking.retrieval import retrieve
 from qa_core.ranking.scoring import SHOWN
@@ -63,7 +62,7 @@ def paper(examples: Sequence[Example]) -> list[Question]:
 
 
 def sit(questions: Sequence[Question], snapshot: Snapshot, progress: Progress, task: str) -> list[Mark]:
-    line = answer_line(snapshot.models.weights, snapshot.models.settings.precision)
+    line = snapshot.models.line
     everything, key = whole_scope(snapshot), cache(partial(answer_key, snapshot=snapshot))
 
     def mark(question: Question) -> Mark:

@@ -9,7 +9,7 @@ from qa_core.faq.phrasings import Lesson, Match
 from qa_core.pipeline import BUDGET
 from qa_core.progress import Progress, silent
 from qa_core.ranking.cascade import conclude
-from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
+from qa_core.ranking.decision import SUGGEST_SHARE
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.retrieval import Scope, retrieve
 from qa_core.ranking.trace import Trace
@@ -105,7 +105,7 @@ class _WithoutVoter(Scope):
 
 def _cross_examined(examples: Sequence[Example], snapshot: Snapshot, progress: Progress) -> Iterator[Example]:
     """Each question is asked again without its voter's votes."""
-    line, whole = answer_line(snapshot.models.weights, snapshot.models.settings.precision), whole_scope(snapshot)
+    line, whole = snapshot.models.line, whole_scope(snapshot)
     for done, example in enumerate(examples, 1):
         query, trace = make_query(example.question, snapshot), Trace(snapshot)
         found = retrieve(

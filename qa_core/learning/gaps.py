@@ -11,7 +11,6 @@ from sqlalchemy import or_, select
 
 from qa_core.engine import KnowledgeBase
 from qa_core.learning.visibility import View
-from qa_core.ranking.decision import answer_line
 from qa_core.store.conversations import TurnRow, VoteRow
 from qa_core.store.knowledge import EntryRow
 
@@ -63,7 +62,7 @@ def _grouped(kb: KnowledgeBase, times: dict[str, list[datetime]]) -> list[Gap]:
 
 def _filled(kb: KnowledgeBase, gap: Gap, view: View) -> bool:
     found = kb.similar_entries(gap.questions[0], collections=view.collections)
-    if not found or found[0].confidence < answer_line(kb.live.models().weights, kb.settings.precision):
+    if not found or found[0].confidence < kb.live.models().line:
         return False
     with kb.database.read() as session:
         written = session.scalar(select(EntryRow.updated_at).filter_by(id=found[0].entry_id))

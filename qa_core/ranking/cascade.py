@@ -8,7 +8,7 @@ import numpy as np
 from qa_core.documents.quotes import reading_window
 from qa_core.documents.reader import Reader
 from qa_core.faq.matcher import Shortlisted
-from qa_core.ranking.decision import SUGGEST_SHARE, answer_line
+from qa_core.ranking.decision import SUGGEST_SHARE
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.retrieval import Retrieved
 from qa_core.ranking.scoring import calibrate, rank
@@ -34,7 +34,7 @@ class Budget:
 def conclude(query: Query, found: Retrieved, snapshot: Snapshot, trace: Trace, budget: Budget) -> list[Hit]:
     """The final order. No one voter can take away an answer that the editors' phrasings or others' votes give."""
     hits = found.hits if found.settled else refine(query, found.hits, snapshot, trace, budget)
-    line, others = answer_line(snapshot.models.weights, snapshot.models.settings.precision), found.unswayed
+    line, others = snapshot.models.line, found.unswayed
     if not others or others.confidence < SUGGEST_SHARE * line or not _vouched_for(others.hits[0]):
         return hits
     if hits[0].target == others.hits[0].target and hits[0].confidence >= line:

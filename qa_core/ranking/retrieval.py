@@ -8,7 +8,6 @@ import numpy as np
 
 from qa_core.dialogue.history import Exchange
 from qa_core.faq.phrasings import MOST_A_TARGET, Match, match_phrasings
-from qa_core.ranking.decision import answer_line
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.scoring import SHOWN, calibrate, rank_with_votes
 from qa_core.ranking.trace import Trace
@@ -46,8 +45,11 @@ class Scope:
 
     @cached_property
     def entries(self) -> np.ndarray:
-        ids = np.append(self.snapshot.faq.visible(self.collections), np.array(self.offered, np.int64))
-        return ids[~np.isin(ids, self._excluded("entry"))] if self.excluded else ids
+        """By an entry's id, whether it may answer."""
+        allowed = self.snapshot.faq.visible(self.collections).copy()
+        allowed[list(self.offered)] = True
+        allowed[[key for key in self._excluded("entry") if key < len(allowed)]] = False
+        return allowed
 
     @cached_property
     def passages(self) -> np.ndarray:
@@ -59,11 +61,11 @@ class Scope:
         faq, learned = self.snapshot.faq, self.snapshot.learned
         usable = np.zeros(0, bool)
         if learned.lessons:
-            usable = np.isin(learned.entry_ids, self.entries)
+            usable = self.entries[learned.entry_ids]
             usable |= np.isin(learned.passage_ids, self.snapshot.documents.ids[self.passages])
             if without is not None:
                 usable &= learned.users != without
-        written = np.isin(faq.phrasings.entry_ids, self.entries)
+        written = self.entries[faq.phrasings.entry_ids]
         return match_phrasings(query, faq.speller, (faq.phrasings, written), (learned, usable))
 
     def _excluded(self, kind: str) -> list[int]:
@@ -94,9 +96,8 @@ def retrieve(query: Query, scope: Scope, trace: Trace) -> Retrieved:
 
 def _needs_no_one_voter(found: Retrieved, matches: dict[Target, Match], snapshot: Snapshot) -> bool:
     """Whether it is the editors' answer, and stays backed more closely than any rival without its closest voter."""
-    line = answer_line(snapshot.models.weights, snapshot.models.settings.precision)
     leader = max(matches.values(), key=lambda match: match.features.get("phrasing_ridge", 0.0))
-    if not (found.settled and found.confidence >= line and matches.get(found.hits[0].target) is leader):
+    if not (found.settled and found.confidence >= snapshot.models.line and matches.get(found.hits[0].target) is leader):
         return False
     if leader.likes > MOST_A_TARGET and len(leader.sway) == 1:
         return False  # so many votes can crowd everyone else's out of the neighbourhood
@@ -113,7 +114,7 @@ def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Tra
         trace.done(stage, hits)
         return hits
 
-    hits = ranked(snapshot.faq.shortlist(query, matches, scope.entries), "faq") if len(scope.entries) else []
+    hits = ranked(snapshot.faq.shortlist(query, matches, scope.entries), "faq") if scope.entries.any() else []
     if _is_sure(hits) and hits[0].features["phrasing_cosine"] >= SAME_QUESTION:
         return Retrieved(hits, settled=True)
     for_a_person = bool(hits) and snapshot.faq.entries[hits[0].target.id].entry.always_person

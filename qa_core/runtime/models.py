@@ -10,6 +10,7 @@ from qa_core.documents.reranker import Reranker
 from qa_core.faq.matcher import Matcher
 from qa_core.methods.catalogue import METHODS
 from qa_core.progress import Progress, silent
+from qa_core.ranking.decision import answer_line
 from qa_core.ranking.weights import Weights, load_weights
 from qa_core.runtime.cache import exported_models
 from qa_core.runtime.encoder import Encoder
@@ -44,6 +45,7 @@ class Models:
         self.trained = trained or Trained()
         self.threads = settings.threads or usable_threads()
         self.weights = self.trained.weights or load_weights(settings.weights)
+        self.line = answer_line(self.weights, settings.precision)
         self._folders = exported_models(settings.model_names(), settings.cache, progress)
 
     @cached_property

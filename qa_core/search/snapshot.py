@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from qa_core.documents.index import DocumentIndex, StoredPassage
 from qa_core.documents.passages import Passage
@@ -69,7 +69,7 @@ class Snapshot:
         texts = [lesson.question for lesson in lessons]
         rows = dict(zip(self.learned.texts, self.learned.rows, strict=True))
         new = list({text for text in texts if text not in rows})
-        rows.update(zip(new, self.faq.speller.join(self.vectors.questions(new), list(map(grams, new))), strict=True))
+        rows.update(zip(new, self.faq.speller.join(self.vectors.questions(new), grams(new)), strict=True))
         targets = [lesson.target for lesson in lessons]
         return replace(self, learned=Phrasings(texts, targets, np.array([rows[text] for text in texts]), lessons))
 
@@ -97,12 +97,13 @@ def _passages(database: Database, vectors: VectorStore, earlier: DocumentIndex |
     listing = select(PassageRow.id, DocumentRow.id, DocumentRow.key, DocumentRow.collection).join(DocumentRow)
     listing = listing.where(DocumentRow.removed_at.is_(None)).order_by(DocumentRow.id, PassageRow.position)
     contents = select(PassageRow.id, PassageRow.text_digest, PassageRow.content, PassageRow.terms)
+    contents = contents.where(PassageRow.id.in_(bindparam("ids", expanding=True)))
     with database.engine.connect() as connection:
         listed = connection.execute(listing).all()
         new = [
             row
             for ids in batches([key for key, *_ in listed if key not in known])
-            for row in connection.execute(contents.where(PassageRow.id.in_(ids))).all()
+            for row in connection.execute(contents, {"ids": ids}).all()
         ]
     found = vectors.fetch(
         {digest: content for _, digest, content, _ in new},

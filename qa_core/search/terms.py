@@ -36,8 +36,8 @@ class TermIndex:
 
     def scores(self, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Between 0 and the sum of the weights."""
-        scores = np.zeros(self.size, np.float32)
-        bounds = zip(self._terms.searchsorted(terms), self._terms.searchsorted(terms, "right"), weights, strict=True)
-        for start, end, weight in bounds:
-            scores[self._rows[start:end]] += weight * self._strength[start:end]
-        return scores
+        starts, ends = self._terms.searchsorted(terms), self._terms.searchsorted(terms, "right")
+        counts = ends - starts
+        postings = np.arange(counts.sum()) + (ends - counts.cumsum()).repeat(counts)
+        scores = np.bincount(self._rows[postings], self._strength[postings] * weights.repeat(counts), self.size)
+        return scores.astype(np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from qa_core.content import digest
@@ -28,6 +28,11 @@ class VectorRow(Base):
     digest: Mapped[str] = mapped_column(primary_key=True)
     width: Mapped[int]
     data: Mapped[bytes]  # int8 rows: a question's one; a passage's own, its heading's, then its sentences'
+
+
+_BY_DIGESTS = select(VectorRow.digest, VectorRow.width, VectorRow.data).where(
+    VectorRow.digest.in_(bindparam("digests", expanding=True))
+)
 
 
 def batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
@@ -84,12 +89,12 @@ class VectorStore:
         return found
 
     def _stored(self, keys: Sequence[str]) -> dict[str, np.ndarray]:
-        query = select(VectorRow.digest, VectorRow.width, VectorRow.data).where(VectorRow.model == self._encoder.name)
+        query = _BY_DIGESTS.where(VectorRow.model == self._encoder.name)
         with self._database.engine.connect() as connection:
             return {
-                key: np.frombuffer(data, np.int8).reshape(-1, width)
+                key: np.ndarray((len(data) // width, width), np.int8, data)
                 for batch in batches(sorted(keys))
-                for key, width, data in connection.execute(query.where(VectorRow.digest.in_(batch))).all()
+                for key, width, data in connection.execute(query, {"digests": batch}).all()
             }
 
 
