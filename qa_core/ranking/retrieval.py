@@ -11,6 +11,7 @@ from qa_core.faq.phrasings import MOST_A_TARGET, Match, match_phrasings
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.scoring import SHOWN, calibrate, rank_with_votes
 from qa_core.ranking.trace import Trace
+from qa_core.runtime.models import Models
 from qa_core.search.query import Query, Target
 from qa_core.search.snapshot import Snapshot
 
@@ -106,22 +107,22 @@ def _needs_no_one_voter(found: Retrieved, matches: dict[Target, Match], snapshot
 
 
 def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Trace) -> Retrieved:
-    snapshot, weights = scope.snapshot, scope.snapshot.models.weights
+    snapshot, models = scope.snapshot, scope.snapshot.models
 
     def ranked(hits: list[Hit], stage: str) -> list[Hit]:
-        hits = rank_with_votes(weights, hits)
-        calibrate(weights, hits)
+        hits = rank_with_votes(models.weights, hits)
+        calibrate(models.weights, hits)
         trace.done(stage, hits)
         return hits
 
     hits = ranked(snapshot.faq.shortlist(query, matches, scope.entries), "faq") if scope.entries.any() else []
-    if _is_sure(hits) and hits[0].features["phrasing_cosine"] >= SAME_QUESTION:
+    if _is_sure(hits, models) and hits[0].features["phrasing_cosine"] >= SAME_QUESTION:
         return Retrieved(hits, settled=True)
     for_a_person = bool(hits) and snapshot.faq.entries[hits[0].target.id].entry.always_person
     if not (for_a_person and hits[0].confidence >= FOR_A_PERSON):
         passages = snapshot.documents.shortlist(query, matches, scope.passages)
         hits = ranked(hits + passages, "passages") if passages else hits
-    return Retrieved(hits, settled=_is_sure(hits) or _phrasings_decide(hits, bool(snapshot.models.trained.matcher)))
+    return Retrieved(hits, settled=_is_sure(hits, models) or _phrasings_decide(hits, bool(models.trained.matcher)))
 
 
 def _phrasings_decide(hits: list[Hit], matcher_is_trained: bool) -> bool:
@@ -133,11 +134,10 @@ def _phrasings_decide(hits: list[Hit], matcher_is_trained: bool) -> bool:
     return hits[1].share < TIE * hits[0].share or hits[0].confidence < HOPELESS
 
 
-def _is_sure(hits: list[Hit]) -> bool:
+def _is_sure(hits: list[Hit], models: Models) -> bool:
     """An entry found in a page leans on that page, so it must always beat the page's own passages."""
-    return (
-        bool(hits)
-        and hits[0].target.kind == "entry"
-        and hits[0].confidence >= SURE
-        and not hits[0].features["from_page"]
-    )
+    if not hits or hits[0].target.kind != "entry" or hits[0].features["from_page"]:
+        return False
+    # Confidence that was fitted on the team's own questions needs no margin over the line, given a clear lead.
+    trusted = models.trained.weights and hits[0].share > CLEAR
+    return hits[0].confidence >= (min(models.line, SURE) if trusted else SURE)
