@@ -25,11 +25,11 @@ def compare(
     effort: EffortOption = Recipe.effort,
 ) -> None:
     """Train other published methods on your FAQ and votes, and score them on held-out questions. Changes no model."""
-    from qa_core.methods.reading_data import read_examples
+    from qa_core.methods.reading_data import NoReadingExamples, read_examples
 
     names, examples = method_names(methods), read_examples(reading or ())
     if not examples and (readers := [name for name in names if name in alternatives("reading")]):
-        raise ThreadQAError(f"{readers[0]} learns from marked answers. Add --reading with a SQuAD, QuAC or CoQA file.")
+        raise NoReadingExamples(readers[0])
     with open_knowledge_base() as kb:
         from qa_core.methods.comparison import Comparison
 

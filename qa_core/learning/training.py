@@ -12,7 +12,7 @@ from qa_core.learning.recipe import Recipe
 from qa_core.learning.trial import Trial
 from qa_core.methods.catalogue import METHODS, Method, alternatives
 from qa_core.methods.material import Material
-from qa_core.methods.reading_data import ReadingExample
+from qa_core.methods.reading_data import NoReadingExamples, ReadingExample
 from qa_core.runtime.models import Trained
 from qa_core.store import model_versions
 from qa_core.store.base import now
@@ -53,7 +53,7 @@ def check_reading(kb: KnowledgeBase, has_examples: bool) -> None:
             f"The default reader is not trained. Set THREADQA_READING to one of {', '.join(alternatives('reading'))}."
         )
     if name in METHODS and not has_examples and not model_versions.kept_reader(kb.database, kb.settings):
-        raise ThreadQAError(f"{name} learns from marked answers. Add --reading with a SQuAD, QuAC or CoQA file.")
+        raise NoReadingExamples(name)
 
 
 def train(kb: KnowledgeBase, recipe: Recipe | None = None, reading: Sequence[ReadingExample] = ()) -> Outcome:

@@ -19,6 +19,11 @@ HELD_OUT_SHARE = 0.2
 Record = dict[str, Any]
 
 
+class NoReadingExamples(ThreadQAError):
+    def __init__(self, reader: str) -> None:
+        super().__init__(f"{reader} learns from marked answers. Add --reading with a SQuAD, QuAC or CoQA file.")
+
+
 @dataclass(frozen=True)
 class ReadingExample:
     text: str
@@ -115,14 +120,22 @@ def _dialogue(text: str, turns: Sequence[tuple[str, Span | None]]) -> Iterator[R
         yield ReadingExample(text, tuple(question for question, _ in turns[:number]), span)
 
 
-def _marked(text: str, answer: str | None, start: int) -> Span | None:
+def _marked(text: str, answer: str | None, start: Any) -> Span | None:
     if not answer or answer == "CANNOTANSWER":
         return None
     # Hand-made files often count a little off.
-    start = min(_occurrences(text, answer), key=lambda found: abs(found - start), default=-1)
+    stated = _position(start)
+    start = min(_occurrences(text or "", answer), key=lambda found: abs(found - stated), default=-1)
     if start < 0:
         raise ValueError(f"the answer {answer[:60]!r} is not in its text")
     return start, start + len(answer)
+
+
+def _position(value: Any) -> int:
+    try:
+        return int(value)
+    except (TypeError, ValueError):
+        raise ValueError(f"an answer's position is {json.dumps(value)[:60]}, not a number") from None
 
 
 def _occurrences(text: str, answer: str) -> Iterator[int]:
@@ -133,7 +146,7 @@ def _occurrences(text: str, answer: str) -> Iterator[int]:
 
 def _within_rationale(story: str, answer: str, turn: Record) -> Span | None:
     """CoQA's answers are free text. Where one is not a quote, as with yes and no, its rationale stands for it."""
-    start, end = turn["span_start"], turn["span_end"]
+    start, end = _position(turn["span_start"]), _position(turn["span_end"])
     if start < 0:
         return None
     found = story.find(answer, start, end) if answer.lower() not in ("", "yes", "no") else -1

@@ -61,8 +61,9 @@ def test_a_single_coqa_turn_keeps_its_history_and_a_yes_is_its_rationale(tmp_pat
     assert read(tmp_path, json.dumps({"data": [record]})) == [ReadingExample(TEXT, ("Who?", "Is she seven?"), (13, 25))]
 
 
-def test_an_answer_counted_a_little_off_is_found_nearby(tmp_path):
-    qas = [{"question": "Who is seven?", "answers": [{"text": "Ann", "answer_start": 12}]}]
+@pytest.mark.parametrize("start", [12, "12"])
+def test_an_answer_counted_a_little_off_is_found_nearby(tmp_path, start):
+    qas = [{"question": "Who is seven?", "answers": [{"text": "Ann", "answer_start": start}]}]
     assert read(tmp_path, json.dumps(squad(TEXT, qas)))[0].span == (13, 16)
 
 
@@ -72,6 +73,8 @@ def test_an_answer_counted_a_little_off_is_found_nearby(tmp_path):
         ("question,answer", "Expecting value"),
         ('{"id": "wifi"}', "has no 'story'"),
         (json.dumps(squad("Nobody.", QAS)), "'Zoë' is not in its text"),
+        (json.dumps(squad(None, QAS)), "'Zoë' is not in its text"),
+        (json.dumps(squad(TEXT, QAS)).replace("20", '"N/A"'), 'position is "N/A", not a number'),
         (json.dumps(squad(TEXT, QAS[2:])), "no question with a marked answer"),
     ],
 )
