@@ -29,7 +29,9 @@ class HttpServer:
         app.router.add_get("/healthz", self._report_health)
         if intake:
             app.router.add_post(EVENTS_PATH, self._receive)
-        self._runner = web.AppRunner(app, access_log=None, logger=LIBRARY_LOG, shutdown_timeout=1)
+        self._runner = web.AppRunner(
+            app, access_log=None, logger=LIBRARY_LOG, auto_decompress=False, shutdown_timeout=1
+        )
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="http", daemon=True)
 

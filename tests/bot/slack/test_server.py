@@ -9,6 +9,7 @@ import pytest
 from bot.operations import logs
 from bot.slack.delivery.jobs import JobRow
 from bot.slack.manifest import BOT_EVENTS, BOT_SCOPES
+from bot.slack.transports.http import LARGEST_REQUEST
 from qa_core import Settings
 from tests.bot.slack.help_desk import VPN, WIFI
 from tests.slack_standin import text_of
@@ -102,7 +103,9 @@ def test_http_takes_only_signed_requests_and_reports_its_health(workspace, start
         fetch(bot.http.url, "/slack/events", json.dumps({"type": "event_callback", "event": event}), json_type)[0]
         == 401
     )
-    assert fetch(bot.http.url, "/slack/events", "{broken", json_type)[0] == 400
+    for body in ("{broken", '{"event": 3}', b"\xff"):
+        assert fetch(bot.http.url, "/slack/events", body, json_type)[0] == 400
+    assert fetch(bot.http.url, "/slack/events", " " * (LARGEST_REQUEST + 1), json_type)[0] == 413
     assert stored(JobRow) == []
 
 
