@@ -1,20 +1,16 @@
-"""Speed and memory at size, on SQLite, through `KnowledgeBase`. benchmarks/filler.py says what is synthetic.
+"""Speed and memory at size, on SQLite, through `threadqa serve` and the stand-in. Linux only.
 
 python -m benchmarks.scale size     # 100,000 passages and 10,000 FAQ entries
 python -m benchmarks.scale steady   # 50,000 questions in a row
+
+benchmarks/filler.py says what is synthetic.
 """
 
-import multiprocessing
-import os
 import random
-import resource
 import shutil
-import subprocess
-import sys
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,14 +19,19 @@ import typer
 
 from benchmarks import filler as filler_module
 from benchmarks.filler import PASSAGES_A_DOCUMENT, Filler, fill
+from benchmarks.slack_rig import Rig, open_rig
+from bot.slack.delivery.queue import JobQueue
 from qa_core import KnowledgeBase, Settings
 from qa_core.content import digest
 from qa_core.runtime.encoder import unit
 from qa_core.search.vectors import EXACT_LIMIT, VectorIndex
 from qa_core.store.changes import mark_changed
-from qa_core.store.database import Database
 from qa_core.store.knowledge import EntryRow
 from qa_core.store.schema import MIGRATIONS
+from tests.slack_standin import text_of
+from tests.slack_standin.process import BotProcess
+
+WAVE = 200  # questions at once
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -39,58 +40,62 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 def size(passages: int = 100_000, entries: int = 10_000, questions: int = 300, rebuild: bool = False) -> None:
     """Start, latency, memory, approximate search, and how soon an edit and a vote are live."""
     documents, chance = passages // PASSAGES_A_DOCUMENT, random.Random(0)
-    with filled_copy(entries, documents, rebuild) as settings, KnowledgeBase(settings) as kb:
-        print(f"start to first answer: {seconds_to_start(settings):.1f} s")
-        kb.warm_up()
-        filler, each = Filler(kb.live.models().encoder), range(questions // 3)
+    with filled_rig(entries, documents, rebuild) as rig:
+        filler, each = Filler(rig.kb.live.models().encoder), range(questions // 3)
         groups = {
             "FAQ": [filler.faq_question(chance, entries) for _ in each],
             "document": [filler.document_question(chance, documents) for _ in each],
             "unanswerable": [filler.unanswerable_question(chance) for _ in each],
         }
-        times = {name: [milliseconds_to_answer(kb, question) for question in groups[name]] for name in groups}
-        for name, taken in (times | {"all": [one for group in times.values() for one in group]}).items():
-            print(f"{name} questions: p50 {np.median(taken):.0f} ms, p95 {np.percentile(taken, 95):.0f} ms")
-        print(f"peak memory while answering: {peak_megabytes():.0f} MB")
-        time_an_edit(kb, filler)
-        time_a_vote(kb, filler)
-        print(f"peak memory, with the edit and the vote: {peak_megabytes():.0f} MB")
-        compare_with_exact_search(kb, [question for group in groups.values() for question in group])
+        began = time.perf_counter()
+        with BotProcess(rig.slack, rig.environment) as bot:
+            ask(rig, "Why is the printer on fire?")
+            print(f"start to first reply: {time.perf_counter() - began:.1f} s")
+            times = {name: [ask(rig, question)[1] for question in groups[name]] for name in groups}
+            for name, taken in (times | {"all": [one for group in times.values() for one in group]}).items():
+                print(f"{name} questions: p50 {np.median(taken):.0f} ms, p95 {np.percentile(taken, 95):.0f} ms")
+            print(f"peak memory while answering: {peak_megabytes(bot):.0f} MB")
+            time_an_edit(rig, filler)
+            print(f"peak memory, with the edit: {peak_megabytes(bot):.0f} MB")
+        time_a_vote(rig.kb, filler)
+        compare_with_exact_search(rig.kb, [question for group in groups.values() for question in group])
 
 
 @app.command()
 def steady(questions: int = 50_000, passages: int = 1_000, entries: int = 500, rebuild: bool = False) -> None:
     """Peak memory over questions that never repeat, in threads of two; one in fifty is about a document."""
     documents, chance = passages // PASSAGES_A_DOCUMENT, random.Random(0)
-    with filled_copy(entries, documents, rebuild) as settings, KnowledgeBase(settings) as kb:
-        kb.warm_up()
-        filler, began = Filler(kb.live.models().encoder), time.perf_counter()
-        kinds: Counter[str] = Counter()
-        for number in range(1, questions + 1):
+    with filled_rig(entries, documents, rebuild) as rig, BotProcess(rig.slack, rig.environment) as bot:
+        filler, queue = Filler(rig.kb.live.models().encoder), JobQueue(rig.kb.database)
+
+        def question(number: int) -> str:
             text = filler.faq_question(chance, entries) if number % 50 else filler.document_question(chance, documents)
-            kinds[kb.ask(f"{text[:-1]} {number}?", thread=f"thread-{number // 2}", user=f"U{number % 997}").kind] += 1
-            if number % max(questions // 10, 1) == 0:
-                taken = time.perf_counter() - began
-                print(f"{number:,} questions, {taken:.0f} s: peak memory {peak_megabytes():.0f} MB", flush=True)
-        print(f"replies: {dict(kinds)}")
+            return f"{text[:-1]} {number}?"
+
+        for done in range(WAVE, questions + 1, WAVE):
+            texts = [question(number) for number in range(done - WAVE, done)]
+            rig.ask_at_once(texts[1::2], under=rig.ask_at_once(texts[::2]))
+            rig.wait_for_acknowledgements()
+            while queue.depth():
+                time.sleep(0.1)
+            if done % max(questions // 10, WAVE) < WAVE:
+                replies = len(rig.slack.calls_to("chat.postMessage"))
+                print(f"{done:,} questions, {replies:,} replies: peak memory {peak_megabytes(bot):.0f} MB", flush=True)
 
 
 @contextmanager
-def filled_copy(entries: int, documents: int, rebuild: bool) -> Iterator[Settings]:
+def filled_rig(entries: int, documents: int, rebuild: bool) -> Iterator[Rig]:
     """The original is kept in the cache folder for the next run."""
     recipe = [Path(filler_module.__file__), *sorted(MIGRATIONS.glob("versions/*.py"))]
     name = digest(str([entries, documents, Settings().model_names(), *map(Path.read_text, recipe)]))
     original = Settings().cache.expanduser() / "benchmarks" / f"{name[:12]}.db"
     if rebuild or not original.exists():
         began = time.perf_counter()
-        # In another process, so that building does not count towards this one's peak memory.
-        with multiprocessing.get_context("spawn").Pool(1) as pool:
-            pool.apply(build, (original, entries, documents))
+        build(original, entries, documents)
         print(f"built {original} in {time.perf_counter() - began:.0f} s")
     print(f"{documents * PASSAGES_A_DOCUMENT:,} passages, {entries:,} entries: {original.stat().st_size / 1e6:.0f} MB")
-    with TemporaryDirectory() as home:
-        shutil.copy(original, Path(home, "threadqa.db"))
-        yield Settings(home=Path(home), database_url=None)
+    with TemporaryDirectory() as home, open_rig(f"sqlite:///{shutil.copy(original, home)}") as rig:
+        yield rig
 
 
 def build(file: Path, entries: int, documents: int) -> None:
@@ -101,46 +106,34 @@ def build(file: Path, entries: int, documents: int) -> None:
         Path(home, "threadqa.db").rename(file)
 
 
-def seconds_to_start(settings: Settings) -> float:
-    """Until the first answer, with every model loaded."""
-    command = [str(Path(sys.executable).with_name("threadqa")), "ask", "--stream"]
-    environment = os.environ | {"THREADQA_HOME": str(settings.home), "DATABASE_URL": ""}
-    began = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as stream:
-        assert stream.stdin and stream.stdout
-        print('{"question": "Why is the printer on fire?"}', file=stream.stdin, flush=True)
-        assert "candidates" in stream.stdout.readline()
-        return time.perf_counter() - began
+def ask(rig: Rig, question: str) -> tuple[str, float]:
+    """The reply, and the milliseconds from the message to it."""
+    [message] = rig.ask_at_once([question])
+    [reply] = rig.slack.wait_for(lambda: rig.slack.replies(message))
+    return text_of(reply), 1000 * (float(reply["ts"]) - float(message["ts"]))
 
 
-def milliseconds_to_answer(kb: KnowledgeBase, question: str) -> float:
-    began = time.perf_counter()
-    kb.ask(question)
-    return (time.perf_counter() - began) * 1000
-
-
-def time_an_edit(kb: KnowledgeBase, filler: Filler) -> None:
-    question, answer = filler.entry(0).questions[0], "This answer was edited a moment ago."
-    with closing(Database(kb.settings)) as another_process, another_process.write() as session:
+def time_an_edit(rig: Rig, filler: Filler) -> None:
+    answer = "This answer was edited a moment ago."
+    with rig.kb.database.write() as session:
         session.get_one(EntryRow, 1).answer = answer
         mark_changed(session, "faq")
-    report_when_live("an FAQ edit", kb, question, lambda: kb.live.current().faq.entries[1].entry.answer == answer)
-    assert kb.ask(question).candidates[0].text == answer
+    began, words, slowest = time.perf_counter(), "", 0.0
+    while answer not in words:
+        time.sleep(0.05)
+        words, taken = ask(rig, filler.entry(0).questions[0])
+        slowest = max(slowest, taken)
+    print(f"an FAQ edit: live after {time.perf_counter() - began:.2f} s; slowest question meanwhile {slowest:.0f} ms")
 
 
 def time_a_vote(kb: KnowledgeBase, filler: Filler) -> None:
+    """In this process, as no reply need show that one vote has been learned."""
     reply = kb.ask(f"Please, {filler.entry(1).questions[0]}")
     kb.vote(reply.answer_id, "U1", "up")
-    report_when_live("a vote", kb, reply.question, lambda: reply.resolved in kb.live.current().learned.texts)
-
-
-def report_when_live(change: str, kb: KnowledgeBase, question: str, is_live: Callable[[], bool]) -> None:
     began = time.perf_counter()
-    slowest = milliseconds_to_answer(kb, question)
-    while not is_live():
-        time.sleep(0.05)
-        slowest = max(slowest, milliseconds_to_answer(kb, question))
-    print(f"{change}: live after {time.perf_counter() - began:.2f} s; slowest question meanwhile {slowest:.0f} ms")
+    while reply.resolved not in kb.live.current().learned.texts:
+        time.sleep(0.01)
+    print(f"a vote: live after {time.perf_counter() - began:.2f} s")
 
 
 def compare_with_exact_search(kb: KnowledgeBase, questions: list[str]) -> None:
@@ -151,8 +144,9 @@ def compare_with_exact_search(kb: KnowledgeBase, questions: list[str]) -> None:
     print(f"vector search finds {np.mean(found):.1%} of the exact top ten{note}")
 
 
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+def peak_megabytes(bot: BotProcess) -> float:
+    status = Path(f"/proc/{bot.process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from itertools import cycle, islice
+from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -35,12 +35,13 @@ class Rig:
     def learn(self, suite: Path) -> None:
         self.kb.import_paths(*(path for name in ("faq.jsonl", "docs.jsonl", "docs") if (path := suite / name).exists()))
 
-    def ask_at_once(self, questions: Sequence[str]) -> list[Json]:
-        """Mentions, each from anyone in any channel, without waiting for their acknowledgements."""
+    def ask_at_once(self, questions: Sequence[str], under: Sequence[Json] = ()) -> list[Json]:
+        """Mentions, from anyone, in any channel or `under` a message each, without waiting for acknowledgements."""
         messages = []
-        for question in questions:
-            channel, user = self._random.choice(CHANNELS), self._random.choice(PEOPLE)
-            messages.append(self.slack.add_message(channel, user=user, text=f"<@{BOT}> {as_typed(question)}"))
+        for question, parent in zip_longest(questions, under):
+            channel, thread = (parent["channel"], parent["ts"]) if parent else (self._random.choice(CHANNELS), None)
+            user, text = self._random.choice(PEOPLE), f"<@{BOT}> {as_typed(question)}"
+            messages.append(self.slack.add_message(channel, user=user, text=text, thread_ts=thread))
             self._acknowledgements += self.slack.announce(messages[-1])
         return messages
 
