@@ -63,6 +63,11 @@ def main(faq: Path, documents: Path, size: int = 1000, transport: str = "socket"
         with BotProcess(rig.slack, rig.environment, transport) as bot:
             bot.wait_until_ready()
             results["faq_only"] = burst(rig, questions_of(faq, 2 * size), at_once=100)
+            if transport == "socket":
+                with BotProcess(rig.slack, rig.environment) as second:
+                    second.wait_until_ready()
+                    results["faq_two_processes"] = burst(rig, questions_of(faq, 2 * size), at_once=100)
+                    second.terminate()
             bot.terminate()
         rig.slack.request_url = None
         rig.learn(documents)
