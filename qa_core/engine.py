@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -24,6 +25,7 @@ from qa_core.search.live import LiveSnapshot
 from qa_core.settings import Settings
 from qa_core.store import turns
 from qa_core.store.database import Database
+from qa_core.store.knowledge import DocumentRow, EntryRow, has_live
 from qa_core.store.privacy import erase_turn
 from qa_core.store.vectors import VectorStore
 
@@ -121,8 +123,12 @@ class KnowledgeBase:
 
     def warm_up(self) -> None:
         """Load the indexes and models now, rather than in the first question."""
-        snapshot = self.live.current()
-        snapshot.models.load(matcher=bool(snapshot.faq.entries), documents=bool(snapshot.documents.passages))
+        with self.database.read() as session:
+            entries, documents = has_live(session, EntryRow), has_live(session, DocumentRow)
+        with ThreadPoolExecutor(1, "models") as beside:
+            loading = beside.submit(self.live.models().load, matcher=entries, documents=documents)
+            self.live.current()
+        loading.result()
 
     def close(self) -> None:
         self.live.close()

@@ -12,7 +12,6 @@ from bot.slack.delivery.claims import Claims
 from bot.slack.delivery.workers import Workers
 from bot.slack.services import Services
 from bot.slack.settings import SlackSettings
-from bot.slack.transports.http import HttpServer
 from bot.slack.transports.intake import Intake
 from bot.slack.transports.socket_mode import SocketMode
 from qa_core import KnowledgeBase
@@ -34,16 +33,18 @@ class Bot:
         self._socket = SocketMode(intake, self.services.client, token.get_secret_value()) if token else None
         self.http = None
         if not self._socket or "port" in settings.model_fields_set:
+            from bot.slack.transports.http import HttpServer  # slow to import
+
             self.http = HttpServer(settings.host, settings.port, None if self._socket else intake, self.find_fault)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             stack.callback(self._workers.drain, DRAIN_SECONDS)
             stack.callback(self._intake.close)
-            transports: tuple[HttpServer | SocketMode | None, ...] = (self.http, self._socket)
-            for transport in filter(None, transports):
-                stack.callback(transport.close)
-                transport.start()
+            for transport in (self.http, self._socket):
+                if transport:
+                    stack.callback(transport.close)
+                    transport.start()
             self._stop = stack.pop_all().close
         return self
 

@@ -42,5 +42,6 @@ class Speller:
         idf = self._idf[found % GRAM_BUCKETS]
         np.add.at(rows.ravel(), starts + (found >> 18) % SPELLING_WIDTH, np.where(found >> 31, -idf, idf))
         rows *= SPELLING_SHARE**0.5 / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-9)[:, None]
-        rows[:, :width] = np.array(vectors) * (1 - SPELLING_SHARE) ** 0.5
+        rows[:, :width] = vectors
+        rows[:, :width] *= (1 - SPELLING_SHARE) ** 0.5
         return rows

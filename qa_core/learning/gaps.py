@@ -6,7 +6,6 @@ from datetime import datetime
 from itertools import islice
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 from sqlalchemy import or_, select
 
 from qa_core.engine import KnowledgeBase
@@ -42,6 +41,8 @@ def unanswered(kb: KnowledgeBase, view: View, limit: int = 10) -> list[Gap]:
 
 
 def _grouped(kb: KnowledgeBase, times: dict[str, list[datetime]]) -> list[Gap]:
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and `serve` should not wait
+
     if not times:
         return []
     questions = list(times)

@@ -74,7 +74,7 @@ class Models:
         return self._alternative("late_interaction")
 
     def load(self, *, matcher: bool, documents: bool) -> None:
-        for name in ["encoder", "late_interaction"] + ["matcher"] * matcher + ["reranker", "reader"] * documents:
+        for name in ["reranker", "reader"] * documents + ["matcher"] * matcher + ["late_interaction", "encoder"]:
             getattr(self, name)
 
     def untrained(self) -> list[str]:

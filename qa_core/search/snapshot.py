@@ -1,6 +1,7 @@
 """Everything that answers a question, as of one moment. It is replaced whole, so no question sees a mixed state."""
 
 from collections.abc import Container, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -49,16 +50,23 @@ class Snapshot:
             sources = session.scalars(select(SourceRow.synonyms).where(SourceRow.removed_at.is_(None)))
             synonyms = [group for groups in sources for group in groups]
 
-        if earlier and "faq" not in changed:
-            faq, from_faq = earlier.faq, earlier.mined[0]
-        else:
-            faq = FaqIndex(_entries(database), vectors, retriever, earlier.faq if earlier else None)
-            from_faq = Mined(faq.answers)
-        if earlier and "documents" not in changed:
-            documents, from_documents = earlier.documents, earlier.mined[1]
-        else:
-            documents = DocumentIndex(_passages(database, vectors, earlier.documents if earlier else None), retriever)
+        with ThreadPoolExecutor(1, "index") as beside:
+            # The documents' index is a few large array operations, which leave Python free for the FAQ's.
+            building = None
+            if not earlier or "documents" in changed:
+                passages = _passages(database, vectors, earlier.documents if earlier else None)
+                building = beside.submit(DocumentIndex, passages, retriever)
+            if earlier and "faq" not in changed:
+                faq, from_faq = earlier.faq, earlier.mined[0]
+            else:
+                faq = FaqIndex(_entries(database), vectors, retriever, earlier.faq if earlier else None)
+                from_faq = Mined(faq.answers)
+        if building:
+            documents = building.result()
             from_documents = Mined(documents.index)
+        else:
+            assert earlier
+            documents, from_documents = earlier.documents, earlier.mined[1]
         mined, untaught = (from_faq, from_documents), Phrasings((), (), np.empty(0))
         return cls(models, vectors, faq, documents, mined, Keywords(mined, synonyms), open_collections, untaught)
 

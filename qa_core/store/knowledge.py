@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint, select
+from sqlalchemy import ForeignKey, UniqueConstraint, exists, select
 from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from qa_core.content import FaqEntry, Prompt
@@ -134,6 +134,10 @@ def ensure_collection(session: Session, name: str) -> CollectionRow:
         session.add(collection := CollectionRow(name=name))
         session.flush()
     return collection
+
+
+def has_live(session: Session, table: type[Imported]) -> bool:
+    return bool(session.scalar(select(exists().where(table.removed_at.is_(None)))))
 
 
 def live_entries(session: Session) -> Sequence[EntryRow]:
