@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lock
+.PHONY: install demo test lint pytest lock
 
 install: .venv/installed
 
@@ -10,9 +10,14 @@ demo: install
 
 test: install
 	tests/install_postgres.sh
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+pytest:
 	$(BIN)/pytest -q
 
 .venv/installed: pyproject.toml constraints.txt
