@@ -28,7 +28,7 @@ def evaluate(
     """Score your own questions, list the misses and suggest a line for answering. Stores nothing."""
     from qa_core.cases import read_cases
     from qa_core.evaluation import Rehearsal, figures, lowest_line
-    from qa_core.ranking.decision import answer_line, precision_for
+    from qa_core.ranking.decision import precision_for
 
     cases = read_cases(file)
     with open_knowledge_base() as knowledge:
@@ -61,7 +61,7 @@ def evaluate(
 
     weights, wanted_precision = snapshot.models.weights, knowledge.settings.precision
     line = lowest_line(((result.confidence, result.right(), 1.0) for result in scored), wanted_precision)
-    console.print(f"\nThe line for answering is now {answer_line(weights, wanted_precision):.2f}.")
+    console.print(f"\nThe line for answering is now {snapshot.models.line:.2f}.")
     if len(scored) < ENOUGH:
         console.print(f"With {ENOUGH} questions or more, this suggests a line that suits them.")
     elif line is None:
