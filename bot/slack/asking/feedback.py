@@ -5,16 +5,14 @@ from bot.slack.asking.buttons import reply_button
 from bot.slack.asking.owners import owners_of
 from bot.slack.asking.presses import OUT_OF_DATE, Press
 from bot.slack.asking.rendering import choices, joined, render, shown_ranks, shows_answers
-from bot.slack.delivery.jobs import Job, RetryLater
+from bot.slack.delivery.jobs import Job
 from bot.slack.services import Services
 from bot.slack.text.blocks import Content, actions, notice
 from qa_core.errors import ThreadQAError
 
 
 def handle_reaction(services: Services, job: Job) -> None:
-    row = services.replies.at(job.payload["channel"], job.payload["ts"])
-    if row is None and services.queue.may_be_posting(before=job):
-        raise RetryLater(1)
+    row = services.queue.once_recorded(lambda: services.replies.at(job.payload["channel"], job.payload["ts"]), job)
     if row is None or row.shown is None or job.user is None:
         return
     if job.payload["added"]:

@@ -6,7 +6,7 @@ from bot.slack.asking.buttons import Target, edition
 from bot.slack.asking.messages import is_direct
 from bot.slack.asking.replies import ReplyRow
 from bot.slack.asking.turns import is_current
-from bot.slack.delivery.jobs import Job, RetryLater
+from bot.slack.delivery.jobs import Job
 from bot.slack.services import Services
 from bot.slack.text.blocks import Content
 from qa_core.errors import ThreadQAError
@@ -30,9 +30,7 @@ class Press:
     @classmethod
     def load(cls, services: Services, job: Job) -> "Press":
         target = Target.parse(job.payload["value"])
-        row = services.replies.to(target.answer_id)
-        if row is None and services.queue.may_be_posting(before=job):
-            raise RetryLater(1)
+        row = services.queue.once_recorded(lambda: services.replies.to(target.answer_id), job)
         turn = find_turn(services.kb.database, target.answer_id)
         if not (row and turn and job.user and turn.question) or edition(turn.reply) != target.edition:
             raise ThreadQAError(OUT_OF_DATE)

@@ -4,12 +4,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from sqlalchemy import Double, Text, bindparam, exists, func, or_, select
 from sqlalchemy.orm import aliased
 
-from bot.slack.delivery.jobs import WAITING, Job, JobRow
+from bot.slack.delivery.jobs import WAITING, Job, JobRow, RetryLater
 from qa_core.store.database import Database
+
+Record = TypeVar("Record")
 
 _TURN_SECONDS = 1  # how far behind a person's last waiting job their next one is placed
 _URGENT_SECONDS = 24 * 3600  # how far ahead an urgent job is placed
@@ -65,11 +68,15 @@ class JobQueue:
         with self._database.read() as session:
             return bool(session.scalar(select(exists().where(JobRow.lane == lane))))
 
-    def may_be_posting(self, before: Job) -> bool:
-        """Whether an older job may have posted a message that it has not recorded yet."""
+    def once_recorded(self, find: Callable[[], Record | None], job: Job) -> Record | None:
+        """The record of a posted message. The job is put off while an older one may yet write it."""
+        if record := find():
+            return record
         underway = or_(JobRow.worker.is_not(None), JobRow.in_doubt)
         with self._database.read() as session:
-            return bool(session.scalar(select(exists().where(WAITING, underway, JobRow.queued_at < before.queued_at))))
+            if session.scalar(select(exists().where(WAITING, underway, JobRow.queued_at < job.queued_at))):
+                raise RetryLater(1)
+        return find()  # the older job may have finished between the two looks
 
     def depth(self) -> int:
         with self._database.read() as session:

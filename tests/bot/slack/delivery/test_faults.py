@@ -1,6 +1,7 @@
 """Whatever goes wrong, an acknowledged question gets exactly one reply."""
 
 import logging
+import threading
 
 import pytest
 from sqlalchemy import event, update
@@ -118,5 +119,32 @@ def test_a_vote_on_a_reply_that_is_not_yet_recorded_waits_for_it(workspace, star
     workspace.recover()
     with kb.database.write() as session:
         session.execute(update(JobRow).where(JobRow.worker.is_(None)).values(due_at=0))
+    settle()
+    assert votes() == {("UANN", 0, "up")}
+
+
+@pytest.mark.parametrize("by", ["reaction", "button"])
+def test_a_vote_counts_when_its_reply_is_recorded_just_after_it_was_looked_for(
+    workspace, start_bot, monkeypatch, votes, by
+):
+    services = start_bot().services
+    settle, workspace.settle = workspace.settle, lambda: None
+    workspace.fail("chat.postMessage", slow_response := threading.Event())
+    workspace.say("UANN", workspace.dm("UANN"), VPN)
+    [reply] = workspace.wait_for(lambda: workspace.posts("DUANN"))
+    look_up = "at" if by == "reaction" else "to"
+
+    def overtaken(*key, real=getattr(services.replies, look_up)):
+        found = real(*key)
+        if threading.current_thread().name.startswith("worker"):
+            slow_response.set()
+            workspace.wait_for(lambda: services.queue.depth() == 1)
+        return found
+
+    monkeypatch.setattr(services.replies, look_up, overtaken)
+    if by == "reaction":
+        workspace.react("UANN", reply, "+1")
+    else:
+        workspace.click("UANN", reply, "Helpful")
     settle()
     assert votes() == {("UANN", 0, "up")}
