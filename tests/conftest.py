@@ -9,7 +9,7 @@ from qa_core.documents.passages import split_passages
 from qa_core.store.changes import mark_changed
 from qa_core.store.knowledge import DocumentRow, EntryRow, ensure_collection
 
-pytest_plugins = ["tests.postgres"]
+pytest_plugins = ["tests.postgres", "tests.stalls"]
 
 # Where the models are, and how many cores they may use, is up to whoever runs the tests.
 KEPT = ("THREADQA_CACHE", "THREADQA_THREADS", "THREADQA_ENCODER", "THREADQA_RERANKER", "THREADQA_READER")

@@ -133,8 +133,9 @@ def test_a_vote_counts_when_its_reply_is_recorded_just_after_it_was_looked_for(
     workspace.say("UANN", workspace.dm("UANN"), VPN)
     [reply] = workspace.wait_for(lambda: workspace.posts("DUANN"))
     look_up = "at" if by == "reaction" else "to"
+    real = getattr(services.replies, look_up)
 
-    def overtaken(*key, real=getattr(services.replies, look_up)):
+    def overtaken(*key):
         found = real(*key)
         if threading.current_thread().name.startswith("worker"):
             slow_response.set()
