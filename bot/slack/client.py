@@ -6,8 +6,12 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from http.client import HTTPException
+from threading import Lock
 from typing import Any
+from urllib.request import Request
 
+import urllib3
+from cachetools import TTLCache, cached
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web import SlackResponse
@@ -18,6 +22,9 @@ from qa_core.errors import ThreadQAError
 
 # Slack's libraries write whole payloads, and so questions, to their logs.
 LIBRARY_LOG = logging.Logger("slack libraries", logging.CRITICAL)
+
+# A firewall may forget an idle connection without a word, so none is kept for long.
+CONNECTION_SECONDS = 30
 
 _PASSING_ERRORS = {"fatal_error", "internal_error", "request_timeout", "service_unavailable"}
 _RATE_ERRORS = {"ratelimited", "rate_limited"}
@@ -35,6 +42,9 @@ class SlackClient(WebClient):
         tls = ssl.create_default_context() if settings.api_url.startswith("https") else None
         super().__init__(token, settings.api_url, CALL_SECONDS, tls, retry_handlers=[], logger=LIBRARY_LOG)
         self._paused_until: dict[tuple[str, str | None], float] = {}
+        self._connections = cached(TTLCache(1, CONNECTION_SECONDS), lock=Lock())(
+            lambda: urllib3.PoolManager(maxsize=128, ssl_context=tls, timeout=CALL_SECONDS, retries=False)
+        )
 
     def api_call(self, api_method: str, **request: Any) -> SlackResponse:
         limit = (api_method, request["json"]["channel"] if api_method == "chat.postMessage" else None)
@@ -42,7 +52,7 @@ class SlackClient(WebClient):
             raise RetryLater(pause)
         try:
             return super().api_call(api_method, **request)
-        except (OSError, HTTPException) as error:
+        except (OSError, HTTPException, urllib3.exceptions.HTTPError) as error:
             raise Unavailable(f"{api_method}: {error}") from None
         except SlackApiError as error:
             response = error.response
@@ -55,6 +65,13 @@ class SlackClient(WebClient):
             if response.status_code >= 500 or refusal(error) in _PASSING_ERRORS:
                 raise Unavailable(f"{api_method}: HTTP {response.status_code}") from None
             raise
+
+    def _perform_urllib_http_request_internal(self, url: str, req: Request) -> dict[str, Any]:
+        """The SDK connects anew for each call, and one reply can take four calls."""
+        if self.proxy:
+            return super()._perform_urllib_http_request_internal(url, req)
+        response = self._connections().urlopen("POST", url, body=req.data, headers=req.headers, redirect=False)
+        return {"status": response.status, "headers": response.headers, "body": response.data.decode(errors="replace")}
 
 
 def refusal(error: SlackApiError) -> str:

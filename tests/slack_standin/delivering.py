@@ -23,8 +23,8 @@ class Unacknowledged(Exception):
 
 
 class Delivering(Server):
-    def __init__(self):
-        super().__init__()
+    def __init__(self, tls=None):
+        super().__init__(tls)
         self.request_url = None  # for HTTP; otherwise any open socket is used
         self.retry_delays = (0, 1, 5)  # Slack's are 0, 60 and 300 seconds
         self.ack_seconds = []

@@ -10,8 +10,8 @@ from tests.slack_standin.workspace import APP, BOT, TEAM
 
 
 class Slack(Delivering):
-    def __init__(self):
-        super().__init__()
+    def __init__(self, tls=None):
+        super().__init__(tls)
         self.settle = lambda: None
         self.patience = 120
 

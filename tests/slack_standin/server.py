@@ -31,11 +31,13 @@ class Link:
 
 
 class Server(Workspace):
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__()
+        self.callers = set()  # the address of each connection to the Web API
         self.calls = []  # (method, arguments), refused ones too
         self.mistakes = []  # calls that were malformed, even if the bot recovered
         self.sockets = []
+        self._tls = tls
         self._faults = defaultdict(list)
         self._tickets = set()
         self._acknowledgements = {}
@@ -102,8 +104,8 @@ class Server(Workspace):
         app.router.add_get("/socket/{ticket}", self._serve_socket)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.01)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._tls).start()
+        self.url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
         self._session = ClientSession(connector=TCPConnector(limit=100))
 
     async def _stop(self):
@@ -116,6 +118,7 @@ class Server(Workspace):
 
     async def _serve_api(self, request):
         method, is_json = request.match_info["method"], request.content_type == "application/json"
+        self.callers.add(request.protocol.peername)
         try:
             args = await request.json() if is_json else {**request.query, **await request.post()}
         except ConnectionResetError:

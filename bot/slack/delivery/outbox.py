@@ -70,7 +70,7 @@ class Outbox:
 
     def respond(self, response_url: str, content: Content, replace: bool = False) -> None:
         """Privately, to whoever ran the command or pressed the button, even where the bot is not a member."""
-        hook = WebhookClient(response_url, timeout=CALL_SECONDS, retry_handlers=[], logger=LIBRARY_LOG)
+        hook = WebhookClient(response_url, CALL_SECONDS, self._client.ssl, retry_handlers=[], logger=LIBRARY_LOG)
         body = {"text": _text(content), "response_type": "ephemeral", "replace_original": replace}
         for message in (body | {"blocks": content.blocks}, body):
             try:

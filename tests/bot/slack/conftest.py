@@ -21,9 +21,14 @@ def transport():
 
 
 @pytest.fixture
-def workspace(monkeypatch, transport):
+def tls():
+    return None
+
+
+@pytest.fixture
+def workspace(monkeypatch, transport, tls):
     """The stand-in, peopled, with the environment pointing at it. A malformed call fails the test."""
-    with Slack() as slack:
+    with Slack(tls) as slack:
         slack.deadline = 60  # deadlines are for the benchmarks
         slack.add_user("UANN")
         slack.add_user("UBOB")
