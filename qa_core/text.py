@@ -8,21 +8,22 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-import regex
 import Stemmer
+
+from qa_core.patterns import Pattern
 
 Span = tuple[int, int]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-WORD = regex.compile(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
+WORD = Pattern(rf"(?V1)([{_UNSPACED}]+)|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
 _ASCII_WORD = re.compile("[a-z0-9]+")  # finds the same, several times as fast
-_LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
-_SENTENCE_END = regex.compile(r"""[.!?।]["'”’)\]]*\s+(?=[^\p{Ll}\s])|[。！？]+\s*""")
-_ABBREVIATION = regex.compile(
+_LATIN_ACCENT = Pattern(r"(?<=\p{Latin})\p{Mn}+")
+_SENTENCE_END = Pattern(r"""[.!?।]["'”’)\]]*\s+(?=[^\p{Ll}\s])|[。！？]+\s*""")
+_ABBREVIATION = Pattern(
     r"(?:\b(?:\p{Lu}|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Rev|Inc|Ltd|Co|Corp|Nos?|Figs?|Vol|Ave|Dept|al|vs?|cf"
     r"|ca?|e\.g|i\.e|approx|ext|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|^\s*\d+)\.$"
 )
-_MARKUP = regex.compile(r"!?\[([^][]*)\]\([^()\s]*\)|\*\*|`+")
+_MARKUP = Pattern(r"!?\[([^][]*)\]\([^()\s]*\)|\*\*|`+")
 _stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
 
 

@@ -1,12 +1,11 @@
-import regex
-
 from qa_core.errors import ThreadQAError
+from qa_core.patterns import Pattern
 from qa_core.text import WORD
 
 MAX_QUESTION_CHARACTERS = 4_000
 
-_UNSTORABLE = regex.compile(r"[\0\p{Cs}]")
-_EMOJI = regex.compile(r":[\w+'-]+:|\d?[\ufe0f\u20e3]+")
+_UNSTORABLE = Pattern(r"[\0\p{Cs}]")
+_EMOJI = Pattern(r":[\w+'-]+:|\d?[\ufe0f\u20e3]+")
 
 
 class WordlessError(ThreadQAError):

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import regex
-
 from qa_core.dialogue.history import Exchange
 from qa_core.dialogue.small_talk import without_pleasantries
 from qa_core.english import FUNCTION_WORDS, background_idf
+from qa_core.patterns import Pattern
 from qa_core.ranking.weights import Linear, dot, sigmoid
 from qa_core.runtime.encoder import Encoder
 from qa_core.text import stems, words, written_words
@@ -17,7 +16,7 @@ MAX_CARRIED = 6
 MIN_CHANCE = 0.25
 
 _CUES = {
-    name: regex.compile(pattern, regex.IGNORECASE)
+    name: Pattern(pattern, ignore_case=True)
     for name, pattern in {
         "person": r"\b(?:he|she|him|his|her|hers)\b",
         "it": r"(?-i:\b(?:[Ii]t|its)\b)",
@@ -35,8 +34,8 @@ _CUES = {
         "sentences": r"\w[.!?]\s+\w",
     }.items()
 }
-_WANTS_MORE = regex.compile(
-    r"\b(?:(?:what|anything|who|where) else|any others?|tell me more|go on)\b|^\W*more\W*$", regex.I
+_WANTS_MORE = Pattern(
+    r"\b(?:(?:what|anything|who|where) else|any others?|tell me more|go on)\b|^\W*more\W*$", ignore_case=True
 )
 
 

@@ -1,27 +1,28 @@
 """The parts of a message that ask nothing."""
 
-import regex
-
+from qa_core.patterns import Pattern
 from qa_core.text import WORD, sentence_spans, words
 
-_GREETING = regex.compile(
+_GREETING = Pattern(
     r"^\W*(?:(?:hi+|hello|hey+|hiya|howdy|yo|(?:good )?morning(?=\W*[,!]| all| team| every)"
     r"|good (?:morning|afternoon|evening))\b"
     r"(?:[ ,]+(?:all|team|there|folks|everyone|everybody|guys|friends|y'?all|bot)\b)?"
     r"|(?:ok(?:ay)?|great|cool|thanks|thank you|got it|sorry|btw)(?= ?[,.!:])"
     r"|(?:quick|silly|dumb|random|one more|another|new|different|unrelated) (?:question|q)\b(?= ?[,.!:—–-]))"
     r"[^\p{L}\p{N}]*",
-    regex.IGNORECASE,
+    ignore_case=True,
 )
-_SIGN_OFF = regex.compile(
+_SIGN_OFF = Pattern(
     r"(?<=[.?!,])\s+(?:(?:many )?thanks|thank you|thx|ty|tia|cheers)(?: in advance| a lot| so much| all)?\W*$",
-    regex.IGNORECASE,
+    ignore_case=True,
 )
-_ASKING = regex.compile(
+_ASKING = Pattern(
     r"(?:(?:so|and|but|also),? )?"
     r"(?:who|what|when|where|why|which|how|is|are|do|does|did|can|could|should|will|would)\b",
-    regex.IGNORECASE,
+    ignore_case=True,
 )
+_NEVER_MIND = Pattern("never mind", ignore_case=True)
+_RUN_ON = Pattern(r"(?<=\w{3}[.!?])\s+")  # a sentence typed without a capital
 _PLEASANTRIES = frozenset(
     words(
         """thanks thank thankyou thx ty tysm cheers appreciate appreciated ok okay k kk great cool nice perfect awesome
@@ -41,7 +42,7 @@ _FILLERS = frozenset(
 
 def is_small_talk(text: str) -> bool:
     """Thanks, a greeting or an acknowledgement, with no question in it."""
-    said = set(words(regex.sub("(?i)never mind", "nvm", text)))
+    said = set(words(_NEVER_MIND.sub("nvm", text)))
     asks = "?" in text or (bool(_ASKING.match(text)) and "do" not in said)
     return not said or (not asks and said <= _PLEASANTRIES | _FILLERS and bool(said & _PLEASANTRIES))
 
@@ -54,8 +55,6 @@ def without_pleasantries(text: str) -> str:
 
 def question_alone(text: str) -> str | None:
     """The sentences that ask, if others only give background."""
-    sentences = [
-        part for start, end in sentence_spans(text) for part in regex.split(r"(?<=\w{3}[.!?])\s+", text[start:end])
-    ]
+    sentences = [part for start, end in sentence_spans(text) for part in _RUN_ON.split(text[start:end])]
     asking = [sentence for sentence in sentences if "?" in sentence or _ASKING.match(sentence)]
     return " ".join(asking) if 0 < len(asking) < len(sentences) else None

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import regex
 
 from qa_core.documents.passages import Passage
 from qa_core.documents.reader import Extract
+from qa_core.patterns import Pattern
 from qa_core.text import Span
 
 QUOTE_CHARACTERS = 500
@@ -15,10 +15,10 @@ WORTH_READING = 0.08  # a sentence's chance, beside the best one's
 MIN_SPAN_MARGIN, MIN_CERTAINTY = -8.0, 0.15  # below both, the reader has found nothing worth marking
 
 # These are answered by a sentence, not by a name or a number.
-_WANTS_SENTENCE = regex.compile(
+_WANTS_SENTENCE = Pattern(
     r"(?:^|[.!?] )\W*(?:and |but |so )?(?:how (?:do|can|should|would) (?:i|we|you)\b|how to\b"
     r"|(?:is|are|am|do|does|can|could|may|should|must|will|would)\b(?!.*\b(?:or|what|when|where|who|which|how)\b))",
-    regex.IGNORECASE,
+    ignore_case=True,
 )
 
 

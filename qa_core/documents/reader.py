@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -33,13 +34,14 @@ class TokenScores:
     ends: np.ndarray
     null: float  # the score of "no answer"
 
+    @cached_property
     def spans(self) -> np.ndarray:
         """First token x last token."""
         length = np.arange(len(self.starts)) - np.arange(len(self.starts))[:, None]
         return np.where((length >= 0) & (length < SPAN_TOKENS), self.starts[:, None] + self.ends, -np.inf)
 
     def best_span(self) -> Span:
-        first, last = divmod(int(self.spans().argmax()), len(self.starts))
+        first, last = divmod(int(self.spans.argmax()), len(self.starts))
         return int(self.offsets[first, 0]), int(self.offsets[last, 1])
 
 
@@ -61,7 +63,7 @@ class Reader:
         if not kept.any():
             return Extract(sentences[0], -np.inf, 0.0, np.zeros(len(sentences)))
         found = TokenScores(offsets[kept], found.starts[kept], found.ends[kept], found.null)
-        scores = found.spans()
+        scores = found.spans
         shares = np.exp(scores - scores.max())
         shares /= shares.sum()
         sentence_of = np.searchsorted([start for start, _ in sentences], found.offsets[:, 0], side="right") - 1

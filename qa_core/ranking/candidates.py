@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from qa_core.content import digest
 from qa_core.documents.quotes import quote, with_context
 from qa_core.faq.index import StoredEntry
+from qa_core.patterns import Pattern
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.scoring import SHOWN
 from qa_core.reply import Candidate
 from qa_core.search.snapshot import Snapshot
 from qa_core.text import stems
 
-_NUMBER = regex.compile(r"(?<![\p{L}\d/-])\d+(?:[.,:]\d+)*(?![.)] )")
+_NUMBER = Pattern(r"(?<![\p{L}\d/-])\d+(?:[.,:]\d+)*(?![.)] )")
 
 
 def entry_candidate(stored: StoredEntry, confidence: float) -> Candidate:

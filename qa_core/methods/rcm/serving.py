@@ -30,7 +30,7 @@ class Visit:
 
 
 def likeliest(visits: Sequence[Visit]) -> TokenScores:
-    return max(visits, key=lambda visit: visit.belief + visit.scores.spans().max(initial=-np.inf)).scores
+    return max(visits, key=lambda visit: visit.belief + visit.scores.spans.max(initial=-np.inf)).scores
 
 
 def packed(body: bytes, heads: bytes) -> bytes:
