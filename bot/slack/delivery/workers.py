@@ -15,6 +15,7 @@ from bot.slack.delivery.queue import JobQueue
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25  # for retries that fall due, and for other replicas' jobs
+_BATCH_SECONDS = 0.1  # while claimed jobs wait for a worker, outcomes are saved up this long
 _RENEW_SECONDS = LEASE_SECONDS / 6
 _PURGE_SECONDS = 3600
 
@@ -29,6 +30,7 @@ class Workers:
         self._claimed: SimpleQueue[Job | None] = SimpleQueue()
         self._outcomes: deque[Outcome] = deque()
         self._claim_until = float("inf")
+        self._exchange_at = 0.0
         self._dispatcher = threading.Thread(target=self._dispatch, name="dispatcher", daemon=True)
 
     @property
@@ -82,13 +84,23 @@ class Workers:
     def _exchange(self) -> None:
         """Outcomes are kept until they are recorded, so a database that is down loses none."""
         outcomes = list(self._outcomes.copy())
-        room = self._count - len(self._held) + len(outcomes) if time.monotonic() < self._claim_until else 0
+        if len(self._held) - len(outcomes) > self._count and time.monotonic() < self._exchange_at:
+            return
+        room = self._room(len(outcomes))
         if not outcomes and not room:
             return
         jobs = self._claims.exchange(outcomes, room)
+        self._exchange_at = time.monotonic() + _BATCH_SECONDS
         for _ in outcomes:
             del self._held[self._outcomes.popleft().job.id]
         for job in jobs:
             # After an outage, the lease of a job that is still running here may have run out.
             if self._held.setdefault(job.id, job) is job:
                 self._claimed.put(job)
+
+    def _room(self, finished: int) -> int:
+        """The faster jobs finish, the more are claimed ahead. So no worker waits, nor an urgent job for long."""
+        if time.monotonic() >= self._claim_until:
+            return 0
+        ahead = min(2 * finished, self._count)
+        return max(self._count + ahead - (len(self._held) - finished), 0)

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 
 import pytest
 from sqlalchemy import update
@@ -6,6 +7,7 @@ from sqlalchemy import update
 from bot.slack.delivery.claims import Claims, Outcome
 from bot.slack.delivery.jobs import Job, JobRow
 from bot.slack.delivery.queue import JobQueue
+from bot.slack.delivery.workers import Workers
 
 
 @pytest.fixture
@@ -63,6 +65,26 @@ def test_a_noisy_user_does_not_keep_others_waiting(queue, claims):
     queue.put(job("dialog", urgent=True))
 
     assert claim(claims, 3) == ["dialog", "noise0", "quiet"]
+
+
+def test_workers_claim_so_little_ahead_that_an_urgent_job_still_overtakes(queue, claims):
+    done = SimpleQueue()
+
+    def handle(handled):
+        if handled.key == "9":
+            queue.put(job("dialog", urgent=True))
+        done.put(handled.key)
+
+    queue.handlers["message"] = handle
+    for number in range(30):
+        queue.put(job(str(number)))
+    workers = Workers(queue, claims, outbox=None, count=1)
+    workers.start()
+    order = [done.get(timeout=60) for _ in range(31)]
+    workers.drain(60)
+
+    assert order.index("dialog") - order.index("9") in (1, 2)
+    assert (len(set(order)), queue.depth()) == (31, 0)
 
 
 def test_a_rate_limit_holds_back_its_own_channel_only(queue, claims):
