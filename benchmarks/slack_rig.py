@@ -10,6 +10,7 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
+from ssl import SSLContext
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -71,8 +72,8 @@ class Rig:
 
 
 @contextmanager
-def open_rig(database_url: str | None = None) -> Iterator[Rig]:
-    with TemporaryDirectory() as home, Slack() as slack:
+def open_rig(database_url: str | None = None, tls: SSLContext | None = None) -> Iterator[Rig]:
+    with TemporaryDirectory() as home, Slack(tls) as slack:
         database_url = database_url or f"sqlite:///{home}/threadqa.db"
         people = [*map(slack.add_user, PEOPLE), slack.add_user(ADMIN, admin=True)]
         for channel in CHANNELS:

@@ -1,9 +1,6 @@
 """Connections to the Web API."""
 
-import ssl
-
 import pytest
-import trustme
 
 from bot.slack import client
 from bot.slack.client import SlackClient, identify
@@ -11,6 +8,7 @@ from bot.slack.settings import SlackSettings
 from qa_core import ThreadQAError
 from tests.bot.slack.help_desk import VPN, VPN_ANSWER
 from tests.slack_standin import Slack, text_of
+from tests.slack_standin.tls import serving_context
 
 
 @pytest.mark.parametrize(("seconds", "connections"), [(3600, 1), (0, 3)])
@@ -37,11 +35,8 @@ class TestOverTls:
     @pytest.fixture
     def tls(self, kb, tmp_path, monkeypatch):
         kb.live.models()  # any download needs the usual authorities
-        authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-        authority.issue_cert("127.0.0.1").configure_cert(context)
-        authority.cert_pem.write_to_path(tmp_path / "authority.pem")
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
-        return context
+        return serving_context(tmp_path / "authority.pem")
 
     def test_a_mention_and_a_command_are_answered(self, help_desk, slack):
         [reply] = slack.replies(slack.mention("UANN", "CHELP", VPN))
