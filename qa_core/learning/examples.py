@@ -42,9 +42,8 @@ def answer_key(target: Target, snapshot: Snapshot) -> str:
     if target.kind == "entry":
         entry = snapshot.faq.entries[target.id].entry
         return f"{wording(entry.answer)} {entry.link}"
-    stored = snapshot.documents[target.id]
-    passage = stored.indexed.passage
-    return f"{stored.document_id} {passage.headings}" if passage.headings else wording(passage.text)
+    passage = snapshot.documents[target.id].indexed.passage
+    return f"{passage.title} {passage.headings}" if passage.headings else wording(passage.text)
 
 
 def whole_scope(snapshot: Snapshot) -> Scope:

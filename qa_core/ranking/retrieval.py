@@ -8,6 +8,7 @@ import numpy as np
 
 from qa_core.dialogue.history import Exchange
 from qa_core.faq.phrasings import MOST_A_TARGET, Match, match_phrasings
+from qa_core.ranking.copies import without_copies
 from qa_core.ranking.hit import Hit
 from qa_core.ranking.scoring import SHOWN, calibrate, rank_with_votes
 from qa_core.ranking.trace import Trace
@@ -115,12 +116,15 @@ def _search(query: Query, scope: Scope, matches: dict[Target, Match], trace: Tra
         trace.done(stage, hits)
         return hits
 
-    hits = ranked(snapshot.faq.shortlist(query, matches, scope.entries), "faq") if scope.entries.any() else []
+    entries = snapshot.faq.shortlist(query, matches, scope.entries) if scope.entries.any() else []
+    hits = ranked(without_copies(entries, snapshot, scope.excluded), "faq") if entries else []
     if _is_sure(hits, models) and hits[0].features["phrasing_cosine"] >= SAME_QUESTION:
         return Retrieved(hits, settled=True)
     for_a_person = bool(hits) and snapshot.faq.entries[hits[0].target.id].entry.always_person
     if not (for_a_person and hits[0].confidence >= FOR_A_PERSON):
-        passages = snapshot.documents.shortlist(query, matches, scope.passages)
+        passages = without_copies(
+            snapshot.documents.shortlist(query, matches, scope.passages), snapshot, scope.excluded
+        )
         hits = ranked(hits + passages, "passages") if passages else hits
     return Retrieved(hits, settled=_is_sure(hits, models) or _phrasings_decide(hits, bool(models.trained.matcher)))
 
