@@ -23,6 +23,7 @@ class Hit:
     stage: str = "retrieved"  # whose weights last scored it
     score: float = 0.0
     share: float = 0.0  # its chance of being the best of its rivals
+    unlifted_share: float = 0.0  # the same without the lead that thin votes give
     confidence: float = 0.0
 
     @property

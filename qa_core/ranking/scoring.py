@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from qa_core.ranking.hit import Hit
-from qa_core.ranking.weights import Weights, blended, dot, sigmoid
+from qa_core.ranking.weights import Linear, Weights, blended, dot, sigmoid
 
 SHOWN = 3
 UNLIKELY = 0.02  # with a smaller share than this, voted candidates are no measure for the others
@@ -20,11 +20,29 @@ def rank(weights: Weights, stage: str, hits: Sequence[Hit]) -> list[Hit]:
         for hit, score in zip(entries, rich, strict=True):
             hit.score += hit.richness * (score + shift - hit.score)
     ranked = sorted(hits, key=lambda hit: -hit.score)
-    odds = [math.exp(hit.score - ranked[0].score) for hit in ranked]
-    total = sum(odds)
-    for hit, chance in zip(ranked, odds, strict=True):
-        hit.share = chance / total
+    shares = _shares([hit.score for hit in ranked])
+    lifts = [_lift(weights[stage], hit) for hit in ranked]
+    unlifted = _shares([hit.score - lift for hit, lift in zip(ranked, lifts, strict=True)]) if any(lifts) else shares
+    for hit, share, unlifted_share in zip(ranked, shares, unlifted, strict=True):
+        hit.share, hit.unlifted_share = share, unlifted_share
     return ranked
+
+
+def _shares(scores: Sequence[float]) -> list[float]:
+    best = max(scores, default=0.0)
+    odds = [math.exp(score - best) for score in scores]
+    total = sum(odds)
+    return [chance / total for chance in odds]
+
+
+def _lift(model: Linear, hit: Hit) -> float:
+    """What its score owes to thin votes."""
+    return _thinness(hit) * hit.features.get("vote_lead", 0.0) * model[hit.part].get("vote_lead", 0.0)
+
+
+def _thinness(hit: Hit) -> float:
+    """1 if its votes are few and on other questions; 0 if they are many, or one is on this very question."""
+    return (1 - hit.richness) * (1 - min(hit.features.get("repeated", 0.0), 1))
 
 
 def rank_with_votes(weights: Weights, hits: Sequence[Hit]) -> list[Hit]:
@@ -48,9 +66,12 @@ def standing(ranked: Sequence[Hit], place: int) -> dict[str, float]:
     """A candidate's own features, and how it stands against its rivals."""
     hit = ranked[place]
     allies = [other for other in ranked if other is hit or (hit.says and other.says == hit.says)]
-    share = sum(other.share for other in allies)
+    # Thin votes can put it first, but not make it sure: they may fit its near twin as well.
+    share = min(sum(other.share for other in allies), sum(other.unlifted_share for other in allies))
+    taught = hit.features.get("learned_ridge", 0.0)
     # Only shares, which stop growing: beyond a clear lead, it must earn its confidence by how well it matches.
     return hit.features | {
+        "learned_ridge": taught - _thinness(hit) * max(taught, 0),
         "share": share,
         "log_share": math.log(max(share, 1e-3)) / 3,
         "unopposed": math.exp(-len(ranked) / 2),  # with few rivals, a large share is easily had
