@@ -11,7 +11,7 @@ from qa_core.documents.passages import Passage, split_passages
 from qa_core.faq.phrasings import Match, Phrasings
 from qa_core.faq.spelling import Speller, grams
 from qa_core.memo import remembering
-from qa_core.ranking.hit import Hit, feature_rows
+from qa_core.ranking.hit import Hit, feature_rows, joiner
 from qa_core.search.passages import Indexed, PassageIndex
 from qa_core.search.query import Query, Target
 from qa_core.store.vectors import VectorStore
@@ -115,8 +115,7 @@ class FaqIndex:
         rows = np.array([row for key in ids for row in self._answer_rows[key]])
         columns = self.answers.describe(query, bm25, rows).columns
         first = np.array([*accumulate((len(self._answer_rows[key]) for key in ids[:-1]), initial=0)])
-        best_of = {"ridge": np.add, "worst_miss": np.minimum}
-        columns = {name: best_of.get(name, np.maximum).reduceat(values, first) for name, values in columns.items()}
+        columns = {name: joiner(name).reduceat(values, first) for name, values in columns.items()}
         richness = self._richness({key: matched[key].likes for key in likeliest[:5]})
 
         hits = []

@@ -1,20 +1,12 @@
 """Copies of one answer run as one candidate. As rivals, they would split its chance and take several places."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
-from qa_core.ranking.hit import Hit
+from qa_core.ranking.hit import Hit, joiner
 from qa_core.search.query import Target
 from qa_core.search.snapshot import Snapshot
-
-# The regressions divide their weight among copies. Of any other feature, the best copy's value counts.
-_JOINED: dict[str, Callable[[Iterable[float]], float]] = {
-    "ridge": sum,
-    "phrasing_ridge": sum,
-    "learned_ridge": sum,
-    "worst_miss": min,
-}
 
 
 def without_copies(hits: Sequence[Hit], snapshot: Snapshot, excluded: Collection[Target]) -> list[Hit]:
@@ -43,7 +35,7 @@ def _joined(copies: Sequence[Hit]) -> Hit:
     """It is shown as the copy that fits the question best, or else as the oldest."""
     shown = max(copies, key=lambda hit: (round(hit.features["cosine"], 3), -hit.target.id))
     features = {
-        name: _JOINED.get(name, max)(hit.features[name] for hit in copies if name in hit.features)
+        name: float(joiner(name).reduce([hit.features[name] for hit in copies if name in hit.features]))
         for name in dict.fromkeys(name for hit in copies for name in hit.features)
     }
     return replace(shown, features=features, likes=sum(hit.likes for hit in copies))

@@ -7,6 +7,14 @@ from qa_core.documents.reader import Extract
 from qa_core.search.passages import Columns
 from qa_core.search.query import Target
 
+# The regressions divide their weight among like texts. Of any other feature, the best value counts.
+_JOINED: dict[str, np.ufunc] = {
+    "ridge": np.add,
+    "phrasing_ridge": np.add,
+    "learned_ridge": np.add,
+    "worst_miss": np.minimum,
+}
+
 
 @dataclass(eq=False)
 class Hit:
@@ -34,6 +42,11 @@ class Hit:
     def blend(self) -> dict[str, float]:
         """The parts of a model that judge it, and their shares."""
         return {self.part: 1 - self.richness, "rich_faq": self.richness}
+
+
+def joiner(feature: str) -> np.ufunc:
+    """Makes one value of those of a candidate's passages, or of its copies."""
+    return _JOINED.get(feature, np.maximum)
 
 
 def feature_rows(columns: Columns) -> list[dict[str, float]]:
