@@ -6,7 +6,6 @@ from torch import Tensor, nn
 from qa_core.learning.trainer import pretrained
 from qa_core.runtime.export import load_encoder
 
-WORD_WIDTH = 128
 NEVER = -1e4
 
 
@@ -15,11 +14,12 @@ def principal_axes(vectors: Tensor, count: int) -> Tensor:
     return torch.linalg.eigh(vectors.T @ vectors).eigenvectors.T.flip(0)[:count]
 
 
-def word_vectors(encoder: str) -> Tensor:
-    """The encoder's embedding table, narrowed, with each row of unit variance."""
+def word_vectors(encoder: str, width: int | None = None) -> Tensor:
+    """The encoder's embedding table, with each row of unit variance. Narrowing it blurs which words are alike."""
     table = pretrained(load_encoder, encoder)[0].auto_model.get_input_embeddings().weight.detach()
     table = table - table.mean(0)
-    return nn.functional.normalize(table @ principal_axes(table, WORD_WIDTH).T) * WORD_WIDTH**0.5
+    table = table @ principal_axes(table, width or table.shape[1]).T
+    return nn.functional.normalize(table) * table.shape[1] ** 0.5
 
 
 def dense(inputs: int, outputs: int) -> nn.Module:

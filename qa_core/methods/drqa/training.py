@@ -17,6 +17,7 @@ from qa_core.methods.reading_data import ReadingExample, token_span
 from qa_core.runtime.export import load_tokenizer
 from qa_core.runtime.quantize import export_int8
 
+WORD_WIDTH = 128
 RATE = 4e-3
 QUESTIONS = 16  # a step
 PASSES, MOST_STEPS = 10, 1_500
@@ -28,7 +29,7 @@ Labelled = tuple[dict[str, np.ndarray], tuple[int, int]]
 
 def train(method: Method, material: Material) -> bytes | None:
     torch.manual_seed(0)
-    model = method.build(word_vectors(material.models["encoder"])).train()
+    model = method.build(word_vectors(material.models["encoder"], WORD_WIDTH)).train()
     batches = _batches(material.reading, pretrained(load_tokenizer, material.models["encoder"]))
 
     def loss(batch: Sequence[Labelled]) -> Tensor:

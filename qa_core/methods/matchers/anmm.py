@@ -26,8 +26,8 @@ class Anmm1(WordMatcher):
         super().__init__(table)
         self.strength: nn.Module = nn.Linear(BINS, 1)
         self.gate = nn.Linear(self.word_width, 1, bias=False)
-        # The paper's score lies between 0 and 1; the pipeline needs a logit.
-        self.scale, self.shift = nn.Parameter(torch.tensor(10.0)), nn.Parameter(torch.tensor(-5.0))
+        # The paper's score lies between 0 and 1; the pipeline needs a logit. Training hardly moves the scale.
+        self.scale, self.shift = nn.Parameter(torch.tensor(20.0)), nn.Parameter(torch.tensor(-10.0))
 
     def match(self, question: Words, entry: Words) -> Tensor:
         gates = softmax_over(self.gate(question.vectors)[..., 0] / self.word_width**0.5, question.mask)

@@ -13,7 +13,7 @@ from qa_core.methods.material import Material
 from qa_core.runtime.quantize import export_int8
 
 QUESTIONS = 8  # a step
-PASSES, MOST_STEPS = 12, 600
+PASSES, MOST_STEPS = 12, 1_200
 PADDING = {"question": 0, "entry": 0}
 
 
