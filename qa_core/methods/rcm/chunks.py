@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
-from qa_core.runtime.session import encode_pair
+from qa_core.runtime.session import QUESTION_TOKENS, encode_pair
 
 LENGTH = 192  # of the reader's whole input
 CHUNKS = 4  # that are read
@@ -19,7 +19,7 @@ class Chunks:
         encoding = tokenizer.encode(text, add_special_tokens=False)
         self.offsets, self._ids = np.array(encoding.offsets, np.int64).reshape(-1, 2), encoding.ids
         # The pair with a one-token text shows where a chunk goes.
-        self._frame = encode_pair(tokenizer, " ".join(questions), "a", LENGTH)
+        self._frame = encode_pair(tokenizer, _newest_first(tokenizer, questions), "a", LENGTH)
         self.lead = self._frame.sequence_ids.index(1)
         self.size = min(LENGTH - len(self._frame) + 1, len(self._ids))
         self.last = len(self._ids) - self.size
@@ -47,3 +47,10 @@ class Chunks:
         if answer is None or answer[0] < start or answer[1] >= start + self.size:
             return None
         return answer[0] - start + self.lead, answer[1] - start + self.lead
+
+
+def _newest_first(tokenizer: Tokenizer, questions: Sequence[str]) -> str:
+    """In the paper's order, oldest first, a reader with so little training keeps answering an earlier question."""
+    dialogue = " ".join(reversed(questions))
+    fitting = tokenizer.encode(dialogue, add_special_tokens=False).offsets[:QUESTION_TOKENS]
+    return dialogue[: max([len(questions[-1]), *(end for _, end in fitting)])]

@@ -50,12 +50,19 @@ def test_lstm_recurrence_carries_its_cell_from_chunk_to_chunk():
         assert memory.flatten().tolist() == pytest.approx([math.tanh(cell) / 2, cell])
 
 
-def test_a_chunk_has_the_end_of_the_dialogue_and_stays_within_the_text():
+def test_a_question_too_long_for_a_chunk_keeps_its_own_end_and_no_history():
+    tokenizer = load_tokenizer(Settings().model_names()["reader"])
+    chunks = Chunks(tokenizer, ["Earlier?", "So" + " very" * 100 + " long?"], "Text")
+    assert tokenizer.decode(chunks.inputs(0)["ids"][0].tolist()).endswith("very long?Text")
+
+
+def test_a_chunk_has_the_newest_questions_and_stays_within_the_text():
     tokenizer = load_tokenizer(Settings().model_names()["reader"])
     chunks = Chunks(tokenizer, ["Forgotten?", *["Who is she?"] * 30, "And then?"], "Begin" + " word" * 300 + " end")
     first, last = (chunks.inputs(start)["ids"][0].tolist() for start in (0, chunks.moved(128, 128)))
     assert len(first) == len(last) == LENGTH
-    assert "Who is she? And then?Begin word" in tokenizer.decode(first)
+    assert tokenizer.decode(first).startswith("And then? Who is she? Who")
+    assert tokenizer.decode(first[chunks.lead :]).startswith("Begin word")
     assert "Forgotten" not in tokenizer.decode(first)
     assert tokenizer.decode(last).endswith("word end")
     assert chunks.moved(0, -16) == 0
