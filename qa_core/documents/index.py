@@ -53,6 +53,12 @@ class DocumentIndex:
         )
         return before, after
 
+    def section(self, passage_id: int) -> list[Passage]:
+        """The passages of its document that have its headings."""
+        stored = self[passage_id]
+        document = (self.passages[row].indexed.passage for row in np.flatnonzero(self._documents == stored.document_id))
+        return [passage for passage in document if passage.headings == stored.indexed.passage.headings]
+
     def used_up(self, passage_id: int, shown: str) -> bool:
         """Whether every sentence of a passage has been shown."""
         return passage_id in self.row_of and not any(unseen(self[passage_id].indexed.passage, shown))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from qa_core.content import digest
 from qa_core.dialogue.readings import make_query
 from qa_core.faq.phrasings import Lesson, Match
 from qa_core.pipeline import BUDGET
@@ -43,7 +44,9 @@ def answer_key(target: Target, snapshot: Snapshot) -> str:
         entry = snapshot.faq.entries[target.id].entry
         return f"{wording(entry.answer)} {entry.link}"
     passage = snapshot.documents[target.id].indexed.passage
-    return f"{passage.title} {passage.headings}" if passage.headings else wording(passage.text)
+    if not passage.headings:
+        return wording(passage.text)
+    return digest(" ".join([*passage.headings, *(part.text for part in snapshot.documents.section(target.id))]))
 
 
 def whole_scope(snapshot: Snapshot) -> Scope:

@@ -41,6 +41,23 @@ def test_a_copy_of_a_passage_is_no_wrong_answer_in_training(doubled):
     assert len(set(keys)) > 10
 
 
+def test_another_version_of_a_section_is_a_wrong_answer_in_training(kb, tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    details = "\n\n".join(
+        f"Rule {number} says that {'you must ask your manager first and ' * 9}wait." for number in range(6)
+    )
+    for year, days in ((2025, 20), (2026, 25)):
+        (folder / f"{year}.md").write_text(f"# Leave\n\n## Holidays\n\nYou get {days} days a year.\n\n{details}\n")
+    kb.import_paths(folder)
+
+    snapshot = kb.live.current()
+    passages = snapshot.documents.passages
+    keys = {(stored.source, answer_key(Target("passage", stored.id), snapshot)) for stored in passages}
+
+    assert len(passages) > 2
+    assert len(keys) == len({key for _, key in keys}) == 2
+
+
 def test_a_copy_brings_its_further_phrasings(kb, tmp_path):
     longer = PAYDAY | {"questions": [*PAYDAY["questions"], "When does the eagle land?"]}
     kb.import_paths(write_faq(tmp_path / "old.jsonl", PAYDAY), write_faq(tmp_path / "new.jsonl", longer))
