@@ -17,6 +17,13 @@ class Sum(nn.Module):
         return values.sum(-1, keepdim=True) / WIDTH**0.5
 
 
+def _neuron(width: int) -> nn.Module:
+    """It starts as the sum. From random weights, a word's match with its like is as often hidden as passed on."""
+    linear = nn.Linear(width, 1)
+    nn.init.constant_(linear.weight, WIDTH**-0.5)
+    return nn.Sequential(linear, nn.GELU())
+
+
 class FactorisationMachine(nn.Module):
     """A linear term, and a weight `v_i.v_j` for the product of each two inputs."""
 
@@ -32,7 +39,7 @@ class FactorisationMachine(nn.Module):
 class Mcan(WordMatcher):
     def __init__(self, table: Tensor, compression: str) -> None:
         super().__init__(table)
-        compress = {"sum": Sum, "dense": lambda width: dense(width, 1), "fm": FactorisationMachine}[compression]
+        compress = {"sum": Sum, "dense": _neuron, "fm": FactorisationMachine}[compression]
         self.embed = nn.Sequential(nn.Linear(self.word_width, WIDTH), Highway(WIDTH), nn.LayerNorm(WIDTH))
         self.project = dense(WIDTH, WIDTH)
         self.casts = nn.ModuleList(
