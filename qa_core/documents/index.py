@@ -56,7 +56,8 @@ class DocumentIndex:
     def section(self, passage_id: int) -> list[Passage]:
         """The passages of its document that have its headings."""
         stored = self[passage_id]
-        document = (self.passages[row].indexed.passage for row in np.flatnonzero(self._documents == stored.document_id))
+        rows = np.flatnonzero(self._documents == stored.document_id).tolist()
+        document = (self.passages[row].indexed.passage for row in rows)
         return [passage for passage in document if passage.headings == stored.indexed.passage.headings]
 
     def used_up(self, passage_id: int, shown: str) -> bool:
