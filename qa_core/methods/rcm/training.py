@@ -24,8 +24,8 @@ from qa_core.runtime.graphs import ReaderGraph
 from qa_core.runtime.quantize import export_int8
 from qa_core.runtime.session import Session
 
-LAYERS = 2
-READER_RATE, SPAN_RATE, RECURRENCE_RATE, HEAD_RATE = 1e-4, 1e-4, 3e-4, 1e-3
+LAYERS = 6  # the top two alone learn next to nothing of dialogue
+READER_RATE, SPAN_RATE, RECURRENCE_RATE, HEAD_RATE = 5e-5, 1e-4, 3e-4, 1e-3
 WINDOW_STRIDE = 64
 WITHOUT_ANSWER = 0.25  # of the windows are drawn from anywhere, so that "no answer" keeps its meaning
 QUESTIONS = 4  # a step
